@@ -1,0 +1,84 @@
+"""A text file as lines."""
+
+import codecs
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import chardet
+
+from annotation.formats import limits
+from annotation.formats.table import FormatError, Source
+
+_SAMPLE_BYTES = 64 * 1024
+_FENCE = "```"
+
+
+def detect_encoding(data: bytes) -> str:
+    found = chardet.detect(
+        data, prefer_superset=True, compat_names=False, encoding_era=chardet.EncodingEra.MODERN_WEB
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The start of the file and its first lines that are not ASCII, however far in they are."""
+    with path.open("rb") as file:
+        sample = file.read(2048) + file.readline(_SAMPLE_BYTES)
+        while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
+            block += file.readline(_SAMPLE_BYTES)
+            if not block.isascii():
+                sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
+    return sample
+
+
+class TextFile:
+    def __init__(self, source: Source) -> None:
+        self.encoding = source.options.encoding or detect_encoding(_telling_bytes(source.path))
+        try:
+            codecs.lookup(self.encoding)
+            # Bytes that do not decode are kept as surrogates, so that only their own row is refused.
+            file = source.path.open(encoding=self.encoding, errors="surrogateescape", newline="")
+        except LookupError:
+            raise FormatError(f"“{self.encoding}” is not an encoding. Try utf-8 or cp1252.") from None
+        self.file = source.stack.enter_context(file)
+        self.size = source.path.stat().st_size
+
+    def progress(self) -> float:
+        return self.file.buffer.tell() / max(self.size, 1)
+
+    def rewind(self) -> None:
+        self.file.seek(0)
+        if self.read(1) != "\ufeff":
+            self.file.seek(0)
+
+    def read(self, size: int) -> str:
+        try:
+            return self.file.read(size)
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def head(self) -> str:
+        self.rewind()
+        return self.read(_SAMPLE_BYTES)
+
+    def lines(self) -> Iterator[str]:
+        """Every line from the start, with its line end. A Markdown fence around them reads as empty lines."""
+        fenced = self.head().startswith(_FENCE)
+        self.rewind()
+        try:
+            for number, line in enumerate(iter(partial(self.file.readline, limits.ROW_CHARACTERS), ""), 1):
+                if len(line) == limits.ROW_CHARACTERS:
+                    raise row_too_long(number)
+                yield "\n" if fenced and line.startswith(_FENCE) else line
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def _undecodable(self) -> FormatError:
+        return FormatError(f"The file is not valid {self.encoding} text. It may have been cut short.")
+
+
+def row_too_long(line: int) -> FormatError:
+    return FormatError(
+        f"Line {line:,} is longer than the limit of {limits.ROW_CHARACTERS:,} characters for one row."
+    )
