@@ -1,0 +1,72 @@
+"""What every API endpoint shares: JSON in and out, and one shape of error."""
+
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+import orjson
+from rest_framework import exceptions, negotiation, parsers, renderers, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from labelwright.errors import Refused
+
+
+class JSONRenderer(renderers.BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None) -> bytes:
+        if data is None:
+            return b""
+        return orjson.dumps(data, default=str, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+
+
+class JSONParser(parsers.BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
+        try:
+            # Reading `body` applies Django's limit on the size of a request.
+            return orjson.loads(parser_context["request"]._request.body)
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The body is not valid JSON: {error}") from error
+
+
+class AlwaysJSON(negotiation.DefaultContentNegotiation):
+    """Ignore Accept, and leave `?format=` free to name an export's format."""
+
+    def select_renderer(self, request: Request, renderers: Iterable[Any], format_suffix: Any = None) -> Any:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
+
+
+def validated(serializer: type[serializers.Serializer], data: Any, **options: Any) -> dict[str, Any]:
+    checked = serializer(data=data, **options)
+    checked.is_valid(raise_exception=True)
+    return checked.validated_data
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error is `{"detail": a sentence, "code": a word}`."""
+    from rest_framework.views import exception_handler  # It reads the settings that name this module.
+
+    if isinstance(error, Refused):
+        return Response({"detail": str(error), "code": error.code}, error.status, headers=error.headers)
+    response = exception_handler(error, context)
+    if response is None:
+        return None
+    if isinstance(error, exceptions.ValidationError):
+        response.data = {"detail": _sentence(error.detail), "code": "invalid", "fields": error.detail}
+    else:
+        response.data["code"] = response.data["detail"].code
+    return response
+
+
+def _sentence(detail: Any) -> str:
+    if isinstance(detail, Mapping):
+        return " ".join(
+            _sentence(problem) if field == "non_field_errors" else f"{field}: {_sentence(problem)}"
+            for field, problem in detail.items()
+        )
+    return " ".join(map(_sentence, detail)) if isinstance(detail, list) else str(detail)

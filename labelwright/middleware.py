@@ -1,0 +1,50 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from labelwright.errors import Refused
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def security_headers(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        return response
+
+    return middleware
+
+
+class RefusalPages:
+    """Show a refusal as a notice on the page that a button was pressed on, or else as a page of its own."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refused):
+            return None
+        previous = request.headers.get("Referer", "")
+        if (
+            request.method == "POST"
+            and error.status in (400, 409)
+            and "HX-Request" not in request.headers
+            and url_has_allowed_host_and_scheme(previous, request.get_host())
+        ):
+            messages.error(request, str(error))
+            return redirect(previous)
+        response = render(request, "refused.html", {"error": error}, status=error.status)
+        for name, value in error.headers.items():
+            response[name] = value
+        return response

@@ -1,0 +1,160 @@
+"""One settings file for every size of site, driven by the environment (see docs/settings.md)."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from platformdirs import user_data_path
+
+from labelwright.home import secret_key
+
+env = environ.Env()
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+HOME = Path(env.str("LABELWRIGHT_HOME", "") or user_data_path("labelwright")).expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = env.str("LABELWRIGHT_SECRET_KEY", "") or secret_key(HOME)
+DEBUG = env.bool("LABELWRIGHT_DEBUG", False)
+
+SITE_URL = env.str("LABELWRIGHT_URL", "").rstrip("/")
+_site = urlsplit(SITE_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("LABELWRIGHT_HOSTS", default=[])]
+if _site.hostname:
+    ALLOWED_HOSTS.append(_site.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+FORCE_SCRIPT_NAME = _site.path or None
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _site.path or "/"
+SESSION_COOKIE_NAME = "labelwright_session"
+CSRF_COOKIE_NAME = "labelwright_csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+TRUSTED_PROXIES = env.list("LABELWRIGHT_TRUSTED_PROXIES", default=[])
+
+DATABASE_URL = env.str("DATABASE_URL", "")
+REDIS_URL = env.str("REDIS_URL", "")
+_database: dict[str, Any] = (
+    env.db_url_config(DATABASE_URL)
+    if DATABASE_URL
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "labelwright.sqlite3")}
+)
+EMBEDDED = _database["ENGINE"].endswith("sqlite3")
+if EMBEDDED:
+    _database["OPTIONS"] = {
+        # IMMEDIATE takes the write lock at BEGIN, so a transaction waits instead of failing half-way.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+    }
+DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+EMBEDDING_MODEL = env.str("LABELWRIGHT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+JOB_MEMORY_MB = env.int("LABELWRIGHT_JOB_MEMORY_MB", 8192)
+JOB_MINUTES = env.float("LABELWRIGHT_JOB_MINUTES", 360)
+
+INSTALLED_APPS = [
+    "training",
+    "annotation",
+    "accounts",
+    "labelwright",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "labelwright.middleware.security_headers",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "labelwright.middleware.RefusalPages",
+]
+ROOT_URLCONF = "labelwright.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "labelwright.templatetags.ui",
+                "annotation.templatetags.labels",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "labelwright.forms.Renderer"
+
+STATIC_URL = f"{_site.path}/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = DEBUG
+MEDIA_ROOT = HOME / "files"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
+# The convention form has several fields for each of up to a thousand labels.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+
+USE_I18N = False
+TIME_ZONE = env.str("LABELWRIGHT_TIME_ZONE", "UTC")
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "projects"
+ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "accounts.authentication.KeyAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["accounts.authentication.HasFullAccess"],
+    "DEFAULT_RENDERER_CLASSES": ["labelwright.api.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["labelwright.api.JSONParser", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "labelwright.api.AlwaysJSON",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "labelwright.api.handle_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {"TITLE": "Labelwright", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text"}},
+    "root": {"handlers": ["stderr"], "level": env.str("LABELWRIGHT_LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,12 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from labelwright import views
+
+urlpatterns = [
+    path("", include("annotation.urls")),
+    path("", include("training.urls")),
+    path("", include("accounts.urls")),
+    path("healthz", views.healthz, name="healthz"),
+    path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+]
