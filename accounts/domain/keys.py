@@ -1,0 +1,22 @@
+from accounts import tokens
+from accounts.models import ApiKey, User
+
+
+def create(*, user: User, name: str, serving_scope: int | None = None) -> tuple[ApiKey, str]:
+    """The key's record, and its secret, which cannot be shown again."""
+    secret = f"lw_{tokens.new_token()}"
+    key = ApiKey.objects.create(
+        user=user, name=name, prefix=secret[:9], digest=tokens.digest(secret), serving_scope=serving_scope
+    )
+    return key, secret
+
+
+def find(secret: str) -> ApiKey | None:
+    try:
+        return ApiKey.objects.select_related("user").get(digest=tokens.digest(secret), user__is_active=True)
+    except ApiKey.DoesNotExist:
+        return None
+
+
+def revoke(*, key: ApiKey) -> None:
+    key.delete()
