@@ -1,0 +1,31 @@
+"""Serving items to a member."""
+
+from annotation.domain import pace
+from annotation.domain.holdings import FULL, Holding, Holdings
+from annotation.domain.locks import locked
+from annotation.models import Member
+from labelwright.errors import Forbidden
+
+
+def serve(*, member: Member) -> list[Holding]:
+    """All that the member holds, in order, after a refill."""
+    with locked(member.project):
+        holdings = Holdings(member)
+        check_standing(member)
+        return refill(holdings)
+
+
+def check_standing(member: Member) -> None:
+    if member.standing != Member.Standing.GOOD:
+        raise Forbidden(
+            "Your labelling in this project is on hold. A team lead can lift that.", code="paused"
+        )
+    if member.project.requires_qualification and not member.qualified and not member.is_lead:
+        raise Forbidden("This project asks you to pass a short test first.", code="qualification")
+
+
+def refill(holdings: Holdings) -> list[Holding]:
+    if holdings.member.standing == Member.Standing.GOOD:
+        holdings.refill(most=pace.allowance(holdings.member, FULL))
+    holdings.save()
+    return holdings.held

@@ -1,0 +1,1 @@
+"""Stored agreement, rulings and qualification."""

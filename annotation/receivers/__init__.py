@@ -1,0 +1,3 @@
+from annotation.receivers import crowd, imports, quality, team
+
+__all__ = ["crowd", "imports", "quality", "team"]

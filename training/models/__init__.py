@@ -1,0 +1,3 @@
+from training.models import runs, serving
+
+__all__ = ["runs", "serving"]

@@ -1,0 +1,3 @@
+from training.receivers import runs, serving
+
+__all__ = ["runs", "serving"]
