@@ -1,0 +1,1 @@
+"""Classifiers and their evaluation, on plain data. Nothing here knows Django."""

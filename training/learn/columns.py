@@ -1,0 +1,90 @@
+"""Numeric and categorical columns as numbers. An encoding is plain JSON, so it is stored with the model."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-"}
+MAX_CATEGORIES = 200
+KNOTS = 6
+MAX_DEVIATIONS = 5
+
+Encoding = dict[str, Any]
+
+
+def category(cell: Any) -> str:
+    """One spelling for a cell, whether it came as text from a file or as a JSON value."""
+    text = str(cell).strip().casefold()
+    return "" if text in MISSING else text.removesuffix(".0")
+
+
+def number(cell: Any) -> float | None:
+    """NaN for an empty cell, None for one that is not a number."""
+    try:
+        value = float(category(cell) or "nan")
+    except ValueError:
+        return None
+    return value if abs(value) < 1e150 else math.nan
+
+
+def numbers(cells: Sequence[Any]) -> np.ndarray | None:
+    """The column as floats if it is numeric. A few stray words in it count as empty cells."""
+    parsed = [number(cell) for cell in cells]
+    values = np.array(parsed, float)
+    known = np.isfinite(values).sum()
+    return values if known and parsed.count(None) <= 0.05 * known else None
+
+
+def fit_encoding(name: str, cells: Sequence[Any]) -> Encoding:
+    values = numbers(cells)
+    if values is None:
+        common = Counter(map(category, cells)).most_common(MAX_CATEGORIES)
+        return {"name": name, "categories": [value for value, _ in common]}
+    known = values[np.isfinite(values)]
+    # Cutting the tails keeps one mistyped value from flattening all the others.
+    low, high = np.quantile(known, [0.01, 0.99])
+    trimmed = known.clip(low, high)
+    return {
+        "name": name,
+        "mean": float(trimmed.mean()),
+        "scale": float(trimmed.std() or known.std() or 1),
+        "knots": np.unique(np.quantile(trimmed, np.linspace(0, 1, KNOTS))).tolist(),
+    }
+
+
+def width(encoding: Encoding) -> int:
+    return len(encoding["categories"]) if "categories" in encoding else len(encoding["knots"]) + 2
+
+
+def encode(encodings: Sequence[Encoding], rows: Sequence[Mapping[str, Any]]) -> np.ndarray:
+    blocks = [_encode(encoding, [row.get(encoding["name"]) for row in rows]) for encoding in encodings]
+    return np.hstack(blocks, dtype=np.float32)
+
+
+def _encode(encoding: Encoding, cells: Sequence[Any]) -> np.ndarray:
+    block = np.zeros((len(cells), width(encoding)), np.float32)
+    if "categories" in encoding:
+        position = {value: column for column, value in enumerate(encoding["categories"])}
+        columns = np.array([position.get(category(cell), -1) for cell in cells], int)
+        block[columns >= 0, columns[columns >= 0]] = 1
+        return block
+    # A straight line, an "empty" flag, and one tent per knot so that the effect can bend.
+    values = np.array([number(cell) for cell in cells], float)
+    known = np.isfinite(values)
+    block[known, 0] = ((values[known] - encoding["mean"]) / encoding["scale"]).clip(
+        -MAX_DEVIATIONS, MAX_DEVIATIONS
+    )
+    block[~known, 1] = 1
+    for column, tent in enumerate(np.eye(len(encoding["knots"])), start=2):
+        block[known, column] = np.interp(values[known], encoding["knots"], tent)
+    return block
+
+
+def validate(encodings: Sequence[Encoding], rows: Sequence[Mapping[str, Any]]) -> None:
+    for name in (encoding["name"] for encoding in encodings if "knots" in encoding):
+        for row in rows:
+            if number(row.get(name)) is None:
+                raise ValueError(f"The column “{name}” needs a number, not “{str(row[name])[:40]}”.")

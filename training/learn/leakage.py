@@ -1,0 +1,161 @@
+"""Target leakage: a column, an id or a marker in the text that gives the label away.
+
+A strong signal is no leak, so the bar is a near-perfect match, or a tag that is plainly not prose.
+Only training items are read, one per set of twins: masking is a choice, and choices never see test items.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.tree import DecisionTreeClassifier
+
+from training.learn import columns
+from training.learn.dataset import Dataset
+from training.learn.findings import Finding, finding, quoted
+from training.learn.fitting import Problem
+
+MIN_EVIDENCE = 10
+MAX_ITEMS = 10_000
+NEARLY_ALL = 0.98
+# Brackets, an outer sign, or letters joined to digits or by a sign: [spam] #neg label=3 ref_a x17.
+_TAG = re.compile(r"^[\[<{(#@*|].*\w|\w[\]>}:]$|\w[_=:/|]+\w|[a-z]-?\d|\d[a-z]|^[b-df-hj-np-tv-xz]{4,}$")
+_SERIAL = re.compile(r"(?<=\D)\d{2,}\W*$")
+_SENTENCE_END = tuple(".!?。！？")
+
+
+def leaks(problem: Problem) -> Iterator[Finding]:
+    train = problem.sides[0]
+    rows = np.sort(train[np.unique(problem.twins[train], return_index=True)[1]])
+    rows = rows[:: 1 + len(rows) // MAX_ITEMS]
+    whole, settings = problem.dataset, problem.settings
+    sample = Dataset([whole.examples[row] for row in rows], whole.label_names, whole.multilabel)
+    if len(sample) < 2 * MIN_EVIDENCE or not sample.label_ids:
+        return
+    for name in settings.features:
+        if _gives_away(sample.column(name), sample):
+            yield finding(
+                "leakage",
+                f"The column “{name}” gives the label away, so the scores are too good.",
+                "Leave it out of the features, unless it is really known before the label is.",
+                column=name,
+            )
+    if _predicts(_by_category([_stem(example.key) for example in sample.examples], sample), sample):
+        yield finding(
+            "leakage",
+            "The items' ids give the label away.",
+            "The model reads no ids, but keep them out of the text and features, and from annotators.",
+            column="id",
+        )
+    if problem.features.counts:
+        yield from _markers(settings.embedding_texts(sample), sample)
+
+
+def _stem(value: str) -> str:
+    """An id without its running number."""
+    return re.sub(r"[\W_]+[0-9a-f-]{6,}$|\d+", "", value)
+
+
+def _gives_away(cells: Sequence[object], sample: Dataset) -> bool:
+    values = [columns.category(cell) for cell in cells]
+    names = [
+        {columns.category(sample.label_names[label]) for label in each.labels} for each in sample.examples
+    ]
+    filled = np.array([bool(value) for value in values])
+    copies = sum(value in own for value, own in zip(values, names, strict=True))
+    numbers = columns.numbers(cells)
+    if numbers is None and copies >= max(MIN_EVIDENCE, 0.9 * filled.sum()):
+        return True
+    # A cell that is filled in only once the outcome is known.
+    if any(_coincide(marked, label) for marked in (filled, ~filled) for label in sample.truth.T):
+        return True
+    guesses = [_by_category(values, sample)]
+    guesses.append(
+        _by_category([*map(_stem, values)], sample) if numbers is None else _by_range(numbers, sample)
+    )
+    return any(_predicts(guess, sample) for guess in guesses)
+
+
+def _coincide(marked: np.ndarray, label: np.ndarray) -> bool:
+    smaller = min(label.sum(), (~label).sum())
+    return smaller >= MIN_EVIDENCE and (marked != label).sum() <= (1 - NEARLY_ALL) * smaller
+
+
+def _predicts(guess: np.ndarray, sample: Dataset) -> bool:
+    """Whether the guesses remove nearly all the errors of always giving the commonest answer."""
+    if sample.multilabel:
+        return any(_coincide(*pair) for pair in zip(guess.T, sample.truth.T, strict=True))
+    baseline_errors = len(sample) - sample.truth.sum(axis=0).max()
+    errors = (guess != sample.truth).any(axis=1).sum()
+    return baseline_errors >= MIN_EVIDENCE and errors <= 0.03 * baseline_errors
+
+
+def _by_category(values: Sequence[str], sample: Dataset) -> np.ndarray:
+    """Each item's labels as guessed from the other items with the same value."""
+    _, codes, sizes = np.unique(np.array(values, object), return_inverse=True, return_counts=True)
+    totals = sparse.csr_matrix((np.ones(len(codes)), (codes, np.arange(len(codes))))) @ sample.truth
+    return totals[codes] - sample.truth > (sizes[codes, None] - 1) / 2
+
+
+def _by_range(numbers: np.ndarray, sample: Dataset) -> np.ndarray:
+    ranks = np.unique(numbers, return_inverse=True)[1][:, None]
+    tree = DecisionTreeClassifier(max_leaf_nodes=2 * len(sample.label_ids) + 2, random_state=0)
+    target = sample.truth if sample.multilabel else sample.truth.argmax(axis=1)
+    guess = cross_val_predict(tree, ranks, target, cv=KFold(10, shuffle=True, random_state=0)).reshape(
+        len(ranks), -1
+    )
+    return guess if sample.multilabel else guess == np.arange(len(sample.label_ids))
+
+
+def _markers(texts: Sequence[str], sample: Dataset) -> Iterator[Finding]:
+    holders: dict[str, list[int]] = defaultdict(list)
+    appended: Counter[str] = Counter()
+    for row, text in enumerate(texts):
+        chunks = text.casefold().split()
+        # Where words have no spaces between them, a tag is stuck to its neighbours.
+        stuck = (
+            []
+            if text.isascii()
+            else re.findall(r"[\[【<][^\[【<\]】>]{1,20}[\]】>]|[!-~]{2,}", text.casefold())
+        )
+        for chunk in {*chunks, *stuck}:
+            holders[chunk].append(row)
+        for prefix in {
+            chunk[: match.start()] + "0"
+            for chunk in chunks
+            if chunk[-1].isdigit() and (match := _SERIAL.search(chunk))
+        }:
+            if holders[prefix][-1:] != [row]:
+                holders[prefix].append(row)
+        if len(chunks) > 1 and chunks[-2].endswith(_SENTENCE_END):
+            appended[chunks[-1]] += 1
+    totals = sample.truth.sum(axis=0)
+    found: dict[str, tuple[int, list[int]]] = {}
+    for chunk, rows in holders.items():
+        if len(rows) < MIN_EVIDENCE or not any(map(str.isalnum, chunk)):
+            continue
+        hits = sample.truth[rows].sum(axis=0)
+        label = int(np.argmax(hits / (len(rows) + totals)))
+        by_chance = (totals[label] / len(sample)) ** len(rows) * len(holders)
+        if hits[label] < NEARLY_ALL * len(rows) or by_chance > 0.1:
+            continue
+        coverage = hits[label] / totals[label]
+        stands_out = _TAG.search(chunk) or appended[chunk] >= 0.8 * len(rows)
+        if coverage >= 0.2 if stands_out else coverage >= NEARLY_ALL and len(rows) >= 2 * MIN_EVIDENCE:
+            found[chunk] = sample.label_ids[label], rows
+    if found:
+        words = sorted(re.sub(r"(?<=\W)0$", "", chunk) for chunk in found)
+        labels = sorted({label for label, _ in found.values()})
+        names = quoted(sample.label_names[label] for label in labels)
+        yield finding(
+            "leakage",
+            f"A marker in the text gives the label away: {quoted(words)} "
+            f"{'goes' if len(words) == 1 else 'go'} with {names} only.",
+            "Add it to the masked words, unless new texts will really carry it before they are labelled.",
+            items=sample.ids[sorted({row for _, rows in found.values() for row in rows})],
+            labels=labels,
+            words=words,
+        )
