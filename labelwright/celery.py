@@ -2,10 +2,15 @@
 
 import sqlite3
 from contextlib import closing
+from functools import cache
 
 from celery import Celery
 from django.conf import settings
 from django.db import connection
+from filelock import FileLock
+
+from labelwright import jobs
+from labelwright.models import Job
 
 BROKER_FILE = settings.HOME / "broker.sqlite3"
 
@@ -30,12 +35,19 @@ else:
 
 @app.task(name="labelwright.run_job")
 def run_job(job_id: int) -> None:
-    from labelwright import jobs
-
     try:
         jobs.run(job_id)
     finally:
         connection.close()
+
+
+@cache
+def prepare_broker() -> None:
+    """The SQLite broker makes its tables and queues on first use, which fails when two processes start together."""
+    if not settings.REDIS_URL:
+        with FileLock(settings.HOME / "broker.lock"), app.connection_for_write() as broker:
+            for queue in Job.Queue.values:
+                broker.default_channel.queue_declare(queue)
 
 
 def forget_delivered_messages() -> None:

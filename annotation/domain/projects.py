@@ -1,10 +1,12 @@
 """Creating, changing and deleting projects."""
 
+import shutil
 from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.dispatch import Signal
 from django.utils.text import slugify
@@ -20,7 +22,7 @@ from labelwright.models import Job
 
 ADMIN_SETTINGS = {"test_share", "predictions_per_minute"}
 
-# Sent with `project` before its rows go, so that the apps remove their files.
+# Sent with `project` before its rows go, for whatever an app keeps elsewhere than in the project's folder.
 deleting = Signal()
 
 
@@ -106,6 +108,7 @@ def purge(progress: jobs.Progress, *, project_id: int) -> None:
         for chunk in slots.chunks(Item.objects.filter(project=project)):
             Item.objects.filter(pk__in=chunk).only("pk").delete()
         project.delete()
+    shutil.rmtree(default_storage.path(f"projects/{project_id}"), ignore_errors=True)
     Job.objects.filter(scope=project_id).exclude(state=Job.State.RUNNING).delete()
 
 

@@ -102,7 +102,7 @@ def _check(vote: Vote, target: Target, member: Member, chosen: Sequence[Label]) 
 def _store(vote: Vote, target: Target, holdings: Holdings) -> None:
     holding, undo = target.holding, vote.ended == Vote.Ended.UNDO
     was_live = holding.state == HELD and holding.expires_at > holdings.now
-    slots_before = max(target.wanted - target.vote_count, 0)
+    was_full = target.wanted - target.vote_count <= target.leased_to_others + was_live
     votes, skips = target.vote_count, target.skip_count
     if target.live_vote_id:
         ended = Vote.Ended.UNDONE if undo else Vote.Ended.CORRECTED
@@ -126,6 +126,6 @@ def _store(vote: Vote, target: Target, holdings: Holdings) -> None:
     if free < target.leased_to_others:  # A late vote took a slot that had gone to someone else.
         holdings.save()
         slots.end_surplus_leases(holdings.member.project)
-    elif not undo and free > slots_before - was_live and slots_before - was_live <= target.leased_to_others:
+    elif was_full and not undo and free > target.leased_to_others:
         # Others may have passed the item while all its slots were taken.
         execute(_REWIND, {"rank": target.rank, "project": vote.project_id, "item": vote.item_id})

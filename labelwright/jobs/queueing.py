@@ -70,9 +70,10 @@ def enqueue(
 def announce(job: Job) -> None:
     from kombu.exceptions import OperationalError
 
-    from labelwright.celery import run_job
+    from labelwright.celery import prepare_broker, run_job
 
     try:
+        prepare_broker()
         run_job.apply_async([job.pk], queue=job.queue, retry=False)
     except OperationalError as error:
         logger.warning("The broker is unreachable (%s); job %s waits for the next sweep.", error, job.pk)

@@ -2,13 +2,17 @@
 
 import logging
 import os
+import signal
 import socket
 import threading
 import time
+import warnings
 
+from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
 from django.db import connection
 
-from labelwright.celery import app, forget_delivered_messages
+from labelwright.celery import app, forget_delivered_messages, prepare_broker
 from labelwright.jobs.sweep import sweep
 
 logger = logging.getLogger(__name__)
@@ -18,9 +22,10 @@ SWEEP_SECONDS = 5
 
 def work(queue: str) -> None:
     name = f"{queue}@{socket.gethostname()}:{os.getpid()}"
-    with app.connection_for_write() as broker:
-        if broker.transport.driver_type == "sql":
-            broker.default_channel.queue_declare(queue)  # Creates the tables that the sweep cleans.
+    warnings.simplefilter("ignore", SecurityWarning)  # Of running as root with pickle, which we never accept.
+    # Celery would wait for the job in hand; it is safe to cut short, and the next worker takes it up.
+    worker_ready.connect(lambda **_: signal.signal(signal.SIGTERM, lambda *_: os._exit(0)), weak=False)
+    prepare_broker()
     threading.Thread(target=_sweep_for_ever, args=[name, queue], daemon=True).start()
     app.Worker(
         hostname=name,

@@ -275,4 +275,4 @@ def test_no_vote_takes_more_than_ten_queries(signed_in):
     while held:
         with CaptureQueriesContext(connection) as captured:
             held = ann.vote(held[0], "positive").json()["items"]
-        assert len([query for query in captured if query["sql"] not in ("BEGIN", "COMMIT")]) <= 10
+        assert len([query for query in captured if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 10
