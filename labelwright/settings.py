@@ -46,7 +46,10 @@ if EMBEDDED:
         # IMMEDIATE takes the write lock at BEGIN, so a transaction waits instead of failing half-way.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+        # secure_delete overwrites what is deleted, which erasing relies on.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000; PRAGMA secure_delete=ON"
+        ),
     }
 DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -1,4 +1,4 @@
-from annotation.models import crowd, quality
+from annotation.models import crowd, erasures, quality
 from annotation.models.audit import AuditEntry
 from annotation.models.imports import Import
 from annotation.models.items import Item, Suggestion
@@ -19,5 +19,6 @@ __all__ = [
     "Suggestion",
     "Vote",
     "crowd",
+    "erasures",
     "quality",
 ]

@@ -1,3 +1,3 @@
-from training.receivers import runs, serving
+from training.receivers import exports, runs, serving
 
-__all__ = ["runs", "serving"]
+__all__ = ["exports", "runs", "serving"]
