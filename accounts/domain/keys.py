@@ -1,5 +1,8 @@
 from accounts import tokens
 from accounts.models import ApiKey, User
+from labelwright.lookups import Lookup
+
+_BY_DIGEST = Lookup(ApiKey, "user", where="own.digest = %s AND related.is_active")
 
 
 def create(*, user: User, name: str, serving_scope: int | None = None) -> tuple[ApiKey, str]:
@@ -12,10 +15,7 @@ def create(*, user: User, name: str, serving_scope: int | None = None) -> tuple[
 
 
 def find(secret: str) -> ApiKey | None:
-    try:
-        return ApiKey.objects.select_related("user").get(digest=tokens.digest(secret), user__is_active=True)
-    except ApiKey.DoesNotExist:
-        return None
+    return _BY_DIGEST.first(tokens.digest(secret))
 
 
 def revoke(*, key: ApiKey) -> None:

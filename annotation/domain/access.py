@@ -6,6 +6,12 @@ from accounts.models import ApiKey, User
 from annotation.domain import members
 from annotation.models import Member, Project, Role
 from labelwright.errors import Forbidden, NotFound
+from labelwright.lookups import Lookup
+
+# No address can hold this character, so a project whose slug starts with it is out of reach.
+DELETING = "!"
+
+_MEMBERSHIP = Lookup(Member, "project", where="own.user_id = %s AND related.slug = %s AND NOT own.removed")
 
 
 def enter(
@@ -33,12 +39,7 @@ def enter(
 
 
 def _membership(user: User, slug: str) -> Member | None:
-    try:
-        member = Member.objects.select_related("project").get(
-            user_id=user.pk, project__slug=slug, removed=False
-        )
-    except Member.DoesNotExist:
-        member = None
+    member = _MEMBERSHIP.first(user.pk, slug)
     if user.is_superuser and not (member and member.is_admin):
         project = Project.objects.filter(slug=slug).first()
         return members.add(project=project, user=user, role=Role.ADMIN, actor=None) if project else None
@@ -50,7 +51,3 @@ def projects_of(user: User) -> list[Project]:
     if not user.is_superuser:
         projects = projects.filter(members__user=user, members__removed=False)
     return list(projects)
-
-
-# No address can hold this character, so a project whose slug starts with it is out of reach.
-DELETING = "!"
