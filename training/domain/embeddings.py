@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 BATCH = 500
 MIN_CHUNK = 1000
-MAX_CHUNKS = 32  # Each chunk reads the whole snapshot.
+MAX_CHUNKS = 32  # Each chunk reads the snapshot up to its own end.
 
 
 def vectors(
@@ -92,7 +93,8 @@ def embed_chunk(progress: jobs.Progress, *, run_id: int, first: int, stop: int) 
         embedder = load_embedder(settings.embedding_model)
     except EmbeddingUnavailable:
         return  # This host lacks the model. The run's own has it, and embeds whatever is left.
-    examples = run_files.snapshot(run).examples[first:stop]
+    with run_files.streamed_snapshot(run) as (_, stream):
+        examples = list(islice(stream, first, stop))
     vectors(
         project=run.project,
         embedder=embedder,

@@ -19,12 +19,19 @@ def of(project: Project) -> TrainingPlan:
     return TrainingPlan.objects.filter(project=project).first() or TrainingPlan(project=project)
 
 
+def saved_settings(plan: TrainingPlan) -> dict[str, Any]:
+    """What the project's admins can set; the embedding model is the site's."""
+    settings = Settings().to_json() | plan.recipe | {"goal": plan.goal}
+    del settings["embedding_model"]
+    return settings
+
+
 def settings_for(project: Project, **options: Any) -> Settings:
     """The saved recipe with `options` on top, checked against the project."""
     plan = of(project)
-    chosen = {"embedding_model": site.EMBEDDING_MODEL, **plan.recipe, **options, "goal": plan.goal}
-    chosen["masked"] = _tidy(chosen.get("masked", ()))
-    chosen["features"] = list(dict.fromkeys(chosen.get("features", ())))
+    chosen = {"embedding_model": site.EMBEDDING_MODEL, **saved_settings(plan), **options, "goal": plan.goal}
+    chosen["masked"] = _tidy(chosen["masked"])
+    chosen["features"] = list(dict.fromkeys(chosen["features"]))
     for name in chosen["features"]:
         require_column(project, name)
     try:
@@ -60,10 +67,12 @@ def update(*, project: Project, actor: Member | None, **changes: Any) -> Trainin
     return plan
 
 
-def mask(*, project: Project, actor: Member | None, words: list[str]) -> None:
-    """Hide the words from later runs."""
+def mask(*, project: Project, actor: Member | None, words: list[str], undo: bool = False) -> list[str]:
+    """Hide the words from later runs, or show them again. Returns all that are now masked."""
     with locked(project):
-        update(project=project, actor=actor, masked=[*of(project).recipe.get("masked", ()), *words])
+        before, words = of(project).recipe.get("masked", []), _tidy(words)
+        after = [word for word in before if word not in words] if undo else before + words
+        return update(project=project, actor=actor, masked=after).recipe["masked"]
 
 
 def _tidy(words: list[str]) -> list[str]:

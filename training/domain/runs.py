@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import orjson
-from django.db.models import Max
 from django.dispatch import Signal
 from django.utils import timezone
 
 from annotation.domain import audit, labels
+from annotation.domain.access import DELETING
 from annotation.domain.locks import locked
 from annotation.models import Member, Project
 from annotation.models.projects import new_token
@@ -45,6 +45,13 @@ def find_finished(project: Project, number: int) -> Run:
     return run
 
 
+def find_public(token: str) -> Run:
+    published = Run.objects.filter(public_token=token).exclude(project__slug__startswith=DELETING)
+    if run := published.select_related("project").first():
+        return run
+    raise NotFound("There is no report at this link. It may have been revoked.")
+
+
 def latest(project: Project) -> Run | None:
     """The finished run with the newest labels and the items' own split."""
     return of(project).deployable().filter(reproduces=None).first()
@@ -71,6 +78,13 @@ def reproduce(*, run: Run, actor: Member | None, here: bool = False) -> Run:
     """A new run from this one's snapshot, settings and seed, whatever has been labelled since."""
     find_finished(run.project, run.number)
     return _queue(run.project, actor, here, settings=run.settings, split=run.split, reproduces=run)
+
+
+def reproduced_exactly(run: Run) -> bool:
+    """Whether a reproduction gave every test item the very same probabilities."""
+    if not run.reproduces:
+        return False
+    return run_files.read(run, run_files.HOLDOUT) == run_files.read(run.reproduces, run_files.HOLDOUT)
 
 
 def cancel(*, run: Run) -> None:
@@ -117,7 +131,9 @@ def _queue(project: Project, actor: Member | None, here: bool, **fields: Any) ->
         # Older runs' learning curves would keep this run waiting; their pages offer to draw them again.
         for waiting in Job.objects.filter(curve_runs__project=project, state=Job.State.QUEUED):
             jobs.cancel(waiting)
-        number = (of(project).aggregate(last=Max("number"))["last"] or 0) + 1
+        plan = plans.of(project)
+        plan.last_number = number = plan.last_number + 1
+        plan.save()
         run = Run.objects.create(project=project, number=number, created_by=actor, **fields)
         run.job = jobs.enqueue(train_run, scope=project.pk, here=here, run_id=run.pk)
         run.save(update_fields=["job"])
@@ -176,5 +192,5 @@ def _snapshot(run: Run, settings: Settings) -> Dataset:
         dataset = run_files.snapshot(run.reproduces)
     else:
         dataset = snapshots.freeze(project=run.project, split=run.split, seed=settings.seed)
-    run_files.write(run, run_files.SNAPSHOT, dataset.to_bytes())
+    run_files.write_snapshot(run, dataset)
     return dataset

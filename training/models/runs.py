@@ -16,6 +16,9 @@ class TrainingPlan(models.Model):
     goal = models.FloatField(default=0.7, validators=_SCORE, help_text="The macro-F1 to reach.")
     label_floor = models.FloatField(default=0.5, validators=_SCORE, help_text="The least F1 of any label.")
     recipe = models.JSONField(default=dict, blank=True, help_text="The run settings that were chosen.")
+    last_number = models.PositiveIntegerField(
+        default=0, help_text="A deleted run's number is not used again."
+    )
     check_job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="checked_plans")
 
 
