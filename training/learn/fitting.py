@@ -21,6 +21,7 @@ from training.learn.twins import find_twins, join_groups
 
 SEARCH_FACTORS = (0.1, 0.3, 1, 3, 10)
 MIN_FAIR_ITEMS = 100
+SAMPLED_ITEMS = 6_000
 CHUNK = 10_000
 
 
@@ -60,14 +61,15 @@ class Heads:
         truth = problem.dataset.truth[rows]
         self.encoder = Encoder(problem.features, rows, truth.shape[1])
         self.heads = []
+        # One share for the folds and the refit, so that the folds' calibration holds for the served model.
+        sample = max(0.1, min(1, SAMPLED_ITEMS / len(problem.dataset)))
         block, matrix = "", None
         for done, each in enumerate(parts):
             progress(done / len(parts), "Fitting")
             if each.block != block:
                 block, matrix = each.block, self.encoder.encode(each.block, rows)
-            self.heads.append(
-                each.head(each.C, problem.dataset.multilabel, problem.settings.seed).fit(matrix, truth)
-            )
+            head = each.head(each.C, problem.dataset.multilabel, problem.settings.seed, sample)
+            self.heads.append(head.fit(matrix, truth))
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """Heads by rows by labels."""
@@ -152,7 +154,7 @@ def cross_validate(
     problem: Problem, model: str, rows: np.ndarray, progress: Progress = silent
 ) -> CrossValidation:
     settings, truth = problem.settings, problem.dataset.truth[rows]
-    parts = recipe(model, problem.features.blocks, truth.shape[1])
+    parts = recipe(model, problem.features.blocks, truth.shape[1], problem.dataset.multilabel)
     factors = SEARCH_FACTORS if settings.search else (1,)
     tried = [each._replace(C=each.C * factor) for each in parts for factor in factors]
     folds = assign_folds(truth, problem.groups[rows], settings.folds, settings.seed)

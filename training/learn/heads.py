@@ -1,5 +1,6 @@
 """The learners that a stack combines. Each takes features and an items-by-labels truth matrix."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -24,16 +25,29 @@ def log_loss(scores: np.ndarray, truth: np.ndarray, multilabel: bool) -> tuple[f
     return float(losses.sum(dtype=float)), estimate
 
 
+def minimise(objective: Callable, size: int, tolerance: float, bounds: Any = None) -> np.ndarray:
+    """The minimum, searched from zero, of a function that returns its value and its gradient."""
+    options = {"maxiter": 100, "ftol": tolerance, "maxcor": 6}
+    start = np.zeros(size)
+    return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+
+
 class Head(BaseEstimator):
-    """A linear head: `coef_` is features by labels. A greater `C` fits the training items more closely."""
+    """A linear head: `coef_` is features by labels. A greater `C` fits the training items more closely.
+
+    When multilabel, the SVMs set a rare label against a `sample` of the other items: faster, and no worse.
+    """
 
     coef_: np.ndarray
     intercept_: np.ndarray
 
-    def __init__(self, C: float = 1.0, multilabel: bool = False, random_state: int = 0) -> None:
+    def __init__(
+        self, C: float = 1.0, multilabel: bool = False, random_state: int = 0, sample: float = 1.0
+    ) -> None:
         self.C = C
         self.multilabel = multilabel
         self.random_state = random_state
+        self.sample = sample
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
         """One label against the rest, for each label."""
@@ -58,6 +72,13 @@ class Head(BaseEstimator):
 
     def _fit_label(self, X: sparse.csr_matrix, positive: np.ndarray, label: int) -> tuple[np.ndarray, float]:
         raise NotImplementedError
+
+    def _contenders(self, positive: np.ndarray, label: int) -> np.ndarray | None:
+        """The rows that a label is learnt from, if not all."""
+        share = max(self.sample, 5 * positive.mean())
+        if not self.multilabel or share >= 1:
+            return None
+        return positive | (np.random.default_rng([self.random_state, label]).random(len(positive)) < share)
 
     def _svm(self, X: sparse.csr_matrix, positive: np.ndarray) -> tuple[np.ndarray, float]:
         # Scores stop improving long before liblinear's default tolerance is met.
@@ -86,9 +107,10 @@ class SvmHead(Head):
         return y | alike | nearest | (np.random.default_rng(self.random_state).random(y.shape) < 0.03)
 
     def _fit_label(self, X: sparse.csr_matrix, positive: np.ndarray, label: int) -> tuple[np.ndarray, float]:
-        if self.rivals_ is None or positive[self.rivals_[:, label]].all():
+        rows = self._contenders(positive, label) if self.rivals_ is None else self.rivals_[:, label]
+        if rows is None or positive[rows].all():
             return self._svm(X, positive)
-        return self._svm(X[self.rivals_[:, label]], positive[self.rivals_[:, label]])
+        return self._svm(X[rows], positive[rows])
 
 
 class BayesSvmHead(Head):
@@ -100,7 +122,13 @@ class BayesSvmHead(Head):
 
     def _fit_label(self, X: sparse.csr_matrix, positive: np.ndarray, label: int) -> tuple[np.ndarray, float]:
         inside = np.bincount(X[positive].indices, minlength=X.shape[1])
-        ratio = _log_share(inside + 1) - _log_share(self.frequency_ - inside + 1)
+        outside = self.frequency_ - inside
+        # Both sides are scaled to the smaller, or smoothing would make every rare word favour a rare label.
+        totals = np.maximum([inside.sum(), outside.sum()], 1)
+        shrink = totals.min() / totals
+        ratio = np.log((inside * shrink[0] + 1) / (outside * shrink[1] + 1))
+        if (rows := self._contenders(positive, label)) is not None:
+            X, positive = X[rows], positive[rows]
         values = ratio[X.indices]
         values *= X.data
         weights, intercept = self._svm(with_values(X, values), positive)
@@ -154,10 +182,7 @@ class LogisticHead(Head):
             gradient = design.T @ (estimate - y) + penalty * weights
             return loss + 0.5 * (penalty * weights**2).sum(), gradient.ravel()
 
-        start = np.zeros(len(scales) * y.shape[1])
-        options = {"maxiter": 100, "ftol": 1e-4, "maxcor": 5}
-        best = optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
-        weights = best.reshape(len(scales), -1)
+        weights = minimise(objective, len(scales) * y.shape[1], 1e-4).reshape(len(scales), -1)
         self.coef_ = (basis @ weights[:-1]).astype(np.float32)
         self.intercept_ = (scales[-1] * weights[-1] - mean @ self.coef_).astype(np.float32)
         return self

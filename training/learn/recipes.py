@@ -44,8 +44,8 @@ RECIPES = {
 }
 
 
-def recipe(model: str, blocks: list[str], label_count: int) -> list[Part]:
+def recipe(model: str, blocks: list[str], label_count: int, multilabel: bool) -> list[Part]:
     """The model's parts for which there are features."""
     parts = [part for part in RECIPES[model] if part.block in (*blocks, "all")]
-    # Among many labels, the count ratios cost more time than all the rest and add nothing.
-    return [part for part in parts if part is not _BAYES_SVM or label_count <= MANY_LABELS]
+    # Among many exclusive labels, the count ratios cost more time than all the rest and add nothing.
+    return [part for part in parts if part is not _BAYES_SVM or multilabel or label_count <= MANY_LABELS]
