@@ -113,7 +113,8 @@ _ORDINARY = _CANDIDATES.format(
 )
 _GOLD = _CANDIDATES.format(
     as_gold="TRUE",
-    condition="i.gold_rank IS NOT NULL AND i.gold_answer IS NOT NULL AND NOT i.removed",
+    condition="""i.gold_rank IS NOT NULL AND i.gold_answer IS NOT NULL AND NOT i.removed
+                 AND i.id NOT IN (SELECT item_id FROM annotation_examquestion WHERE member_id = %(member)s)""",
     order="gold_rank",
     limit="gold_due",
     suggestion=_SUGGESTION,

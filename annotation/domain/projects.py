@@ -92,8 +92,8 @@ def update(*, project: Project, actor: Member | None, **settings: Any) -> Projec
 def delete(*, project: Project) -> Job:
     """It is out of reach at once; a job removes its rows and files."""
     with locked(project):
-        project.slug = f"{DELETING}{project.pk}"
-        project.save(update_fields=["slug"])
+        project.slug, project.is_demo = f"{DELETING}{project.pk}", False
+        project.save(update_fields=["slug", "is_demo"])
         ApiKey.objects.filter(serving_scope=project.pk).delete()
         Invitation.objects.filter(scope=project.pk).delete()
         for job in Job.objects.filter(scope=project.pk, state__in=Job.UNFINISHED):
