@@ -42,12 +42,12 @@ def select(
     if count <= 0:
         return np.zeros(0, int)
     generator = np.random.default_rng(seed)
-    pool, weights = generator.permutation(len(vectors))[: max(50 * count, 5000)], np.ones(len(vectors))
+    pool, weights = generator.permutation(len(vectors))[: max(10 * count, 5000)], np.ones(len(vectors))
     if probabilities is not None:
         weights = doubt(probabilities, multilabel) + 1e-6
         pool = np.argsort(-weights, kind="stable")[: POOL_FACTOR * count]
     points, weights = _unit(vectors[pool]), weights[pool]
-    centres = points[generator.choice(len(pool), count, replace=False)]
+    centres = _spread_out(points, count, generator)
     for _ in range(CLUSTERING_STEPS):
         cluster = (points @ centres.T).argmax(axis=1)
         centres = 1e-3 * centres
@@ -60,6 +60,16 @@ def select(
     # Equal vectors leave clusters empty; the rest of the pool makes up the number.
     spare = np.setdiff1d(np.arange(len(pool)), typical)
     return pool[np.concatenate([typical, spare])[:count]]
+
+
+def _spread_out(points: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+    """First centres as in k-means++: a point is likelier to be drawn if it is far from those drawn."""
+    distance = np.full(len(points), 2.0)
+    drawn = []
+    for _ in range(count):
+        drawn.append(np.argmax(distance**2 / generator.standard_exponential(len(points))))
+        distance = np.minimum(distance, 1 - points @ points[drawn[-1]])
+    return points[drawn]
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

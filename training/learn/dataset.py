@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from training.learn.archive import pack, unpack
-
 MIN_TRAINING_ITEMS = 10
 MIN_TEST_ITEMS = 5
 
@@ -74,23 +72,6 @@ class Dataset:
     def without(self, item_ids: Iterable[int]) -> "Dataset":
         erased = set(item_ids)
         return replace(self, examples=[example for example in self.examples if example.id not in erased])
-
-    def to_bytes(self) -> bytes:
-        document = {
-            "fields": Example._fields,
-            "examples": self.examples,
-            "labels": list(self.label_names.items()),
-            "multilabel": self.multilabel,
-        }
-        return pack("snapshot", document)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Dataset":
-        document, _ = unpack("snapshot", data)
-        examples = [
-            Example(id, text, tuple(labels), *rest) for id, text, labels, *rest in document["examples"]
-        ]
-        return cls(examples, dict(document["labels"]), document["multilabel"])
 
 
 def require_enough(dataset: Dataset, features: Sequence[str] = ()) -> None:
