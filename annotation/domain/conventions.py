@@ -1,11 +1,32 @@
 """Versions of the convention."""
 
+from typing import Any
+
 from annotation.domain import audit
 from annotation.domain.locks import locked
 from annotation.models import Convention, Label, Member, Project
 from annotation.models.projects import new_token
+from labelwright.errors import NotFound
 
 PUBLISHED_FIELDS = ("id", "name", "group", "definition", "examples", "counter_examples", "colour")
+
+
+def describe(label: Label) -> dict[str, Any]:
+    return {name: getattr(label, name) for name in PUBLISHED_FIELDS}
+
+
+def get(project: Project, version: int) -> Convention:
+    """Version 0 is the blank one that every project starts with."""
+    if not 0 <= version <= project.convention_version:
+        raise NotFound(f"The convention has no version {version}.")
+    if version == 0:
+        return Convention(project=project, version=0, guidance="", labels=[])
+    return project.conventions.get(version=version)
+
+
+def mark_seen(*, member: Member, version: int) -> None:
+    version = min(version, member.project.convention_version)
+    Member.objects.filter(pk=member.pk, seen_version__lt=version).update(seen_version=version)
 
 
 def publish(*, project: Project, actor: Member | None, note: str = "") -> Convention:
@@ -23,6 +44,9 @@ def publish(*, project: Project, actor: Member | None, note: str = "") -> Conven
                 note=note,
                 author=actor,
             )
+            if actor:  # Nobody needs to be told of their own change.
+                up_to_date = Member.objects.filter(pk=actor.pk, seen_version=convention.version - 1)
+                up_to_date.update(seen_version=convention.version)
             audit.record(
                 project=project,
                 actor=actor,

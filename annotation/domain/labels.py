@@ -3,6 +3,9 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
+
+from django.db.models import Q
 
 from annotation import answers
 from annotation.domain import conventions
@@ -60,10 +63,22 @@ class LabelSet:
         """The same answer in today's ids."""
         return answers.encode(label.pk for label in self.of(answer))
 
+    def containing(self, field: str, label_ids: Iterable[int]) -> Q:
+        """Rows whose answer in `field` has any of the labels, also under the id of one merged into it."""
+        wanted = {self.with_id(label_id) for label_id in label_ids}
+        ids = [label_id for label_id, label in self.by_id.items() if label in wanted]
+        # One pattern, because SQLite refuses a condition with a thousand branches.
+        return Q((f"{field}__regex", f"(^|,)({'|'.join(map(str, ids))})(,|$)"))
+
 
 def of(project: Project) -> LabelSet:
     """The labels as of when `project` was loaded, or later."""
     return _load(project.pk, project.labels_stamp)
+
+
+def latest(project: Project) -> LabelSet:
+    project.refresh_from_db(fields=["labels_stamp"])
+    return of(project)
 
 
 @lru_cache(maxsize=64)
@@ -95,8 +110,7 @@ def clean_name(name: str) -> str:
 def ensure(*, project: Project, names: Iterable[str], actor: Member | None = None) -> LabelSet:
     """Add the labels that the project lacks, as one new version of its convention."""
     with locked(project):
-        project.refresh_from_db(fields=["labels_stamp"])
-        known = of(project)
+        known = latest(project)
         new: dict[str, str] = {}
         for name in names:
             if not known.find(name):
@@ -105,11 +119,15 @@ def ensure(*, project: Project, names: Iterable[str], actor: Member | None = Non
             return known
         check_count(project, len(known.active) + len(new))
         Label.objects.bulk_create(
-            Label(project=project, name=name, position=position, colour=position % COLOURS)
+            blank(project, position, name=name)
             for position, name in enumerate(new.values(), start=len(known.all))
         )
         conventions.publish(project=project, actor=actor)
         return of(project)
+
+
+def blank(project: Project, position: int, **fields: Any) -> Label:
+    return Label(project=project, position=position, colour=position % COLOURS, **fields)
 
 
 def check_count(project: Project, active: int) -> None:

@@ -49,3 +49,17 @@ class Convention(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "version"], name="one_convention_per_version")
         ]
+
+
+class Round(models.Model):
+    """It ends the votes cast before `version` for any of `label_ids`, or all of them if no label is given."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    number = models.PositiveIntegerField()
+    version = models.PositiveIntegerField()
+    label_ids = models.JSONField(default=list)
+    author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_round_per_number")]

@@ -1,0 +1,160 @@
+// The labelling screen. A key shows the next text at once, from those already here; the courier saves behind it.
+import { ConventionPanel } from "./convention.js";
+import { Courier } from "./courier.js";
+import { byId } from "./dom.js";
+import { bindKeys } from "./keys.js";
+import { Outbox } from "./outbox.js";
+import { Picker } from "./picker.js";
+import { offerProposals } from "./proposals.js";
+import { Stage, excerptOf } from "./stage.js";
+import { showRefusal, showStatus } from "./status.js";
+
+const LOOK_FOR_WORK_MS = 15_000;
+const RENEW_LEASES_MS = 240_000;
+const AWAY_MS = 600_000;
+
+const { state, correcting } = JSON.parse(byId("start").textContent);
+const { api, exit, myVotes, qualification, multilabel } = byId("screen").dataset;
+
+// Only the annotator's own actions replace `current`; the server's answers only replace `upcoming`.
+let current = null;
+let upcoming = [];
+let shownAt = 0;
+let answeredAt = 0;
+let queueIsEmpty = false;
+// Where to go once every vote is saved.
+let destination = null;
+let leaving = false;
+const done = [];
+
+const stage = new Stage();
+const outbox = new Outbox(state.owner);
+const courier = new Courier(api, state, outbox, { items: receive, state: adopt, refused, change: update });
+const convention = new ConventionPanel((version) => {
+  stage.focus();
+  // If this is lost, the changes are only shown once more.
+  courier.request("POST", "convention/seen/", { version }).catch(() => {});
+});
+const picker = new Picker(byId("picker"), {
+  labels: state.labels,
+  multilabel: Boolean(multilabel),
+  onAnswer: (label_ids, event) => give({ label_ids }, event),
+  onHighlight: (label) => convention.highlight(label),
+});
+
+function show(item, earlier = {}) {
+  current = item ?? null;
+  picker.reset({ ...item, chosen: earlier.label_ids });
+  stage.setDoubt(earlier);
+  if (item) stage.show(item);
+  else stage.clear();
+  if (document.activeElement === document.body || document.activeElement === stage.note) stage.focus();
+  shownAt = performance.now();
+}
+
+function give(choice, event) {
+  // A key that was pressed before this text appeared was not meant for it.
+  if (!current || event.timeStamp < shownAt) return;
+  const answer = { ...choice, ...stage.doubt };
+  const seconds = Math.round(performance.now() - shownAt) / 1000;
+  outbox.add({ item: current.id, ...answer, seconds, convention: convention.version }, excerptOf(current));
+  done.push({ item: current, answer });
+  if (correcting) destination = myVotes + location.search;
+  show(upcoming.shift());
+  acted();
+}
+
+function undo() {
+  if (!done.length || destination) return;
+  const { item, answer } = done.pop();
+  outbox.add({ item: item.id, undo: true }, `Undo: ${excerptOf(item)}`);
+  upcoming = [current, ...upcoming].filter((other) => other && other.id !== item.id);
+  show(item, answer);
+  acted();
+}
+
+function acted() {
+  queueIsEmpty = false;
+  stage.showLast(done.at(-1), done.filter(({ answer }) => !answer.skip).length, picker.byId);
+  update();
+  // The request can wait until the new text is painted.
+  requestAnimationFrame(() => setTimeout(() => courier.send()));
+}
+
+function receive(items) {
+  answeredAt = Date.now();
+  if (correcting || destination) return;
+  const answered = new Set();
+  for (const { vote } of outbox.entries) answered[vote.undo ? "delete" : "add"](vote.item);
+  upcoming = items.filter(({ id }) => id !== current?.id && !answered.has(id));
+  queueIsEmpty = !items.length;
+  if (!current && upcoming.length) show(upcoming.shift());
+}
+
+function adopt(newState) {
+  picker.setLabels(newState.labels);
+  convention.show(newState);
+}
+
+function refused(entry, message) {
+  showRefusal(entry, message);
+  if (correcting) {
+    destination = null;
+    show(correcting, correcting);
+  }
+}
+
+function update() {
+  showStatus(courier);
+  const code = courier.trouble?.code;
+  const finished = !current && queueIsEmpty && !outbox.size;
+  if (!current) stage.state = finished ? "empty" : "waiting";
+  if (code === "qualification") leave(qualification);
+  else if (exit && (code === "paused" || code === "finished")) leave(`${exit}?reason=${code}`);
+  else if (destination && !outbox.size) leave(destination);
+  else if (exit && finished) leave(`${exit}?reason=done`);
+}
+
+function leave(url) {
+  if (!leaving) location.assign(url);
+  leaving = true;
+}
+
+const skip = (event) => give({ skip: true }, event);
+const unsure = () => current && stage.toggleDoubt();
+bindKeys(picker, { Backspace: undo, "Control+z": undo, ArrowRight: skip, "?": unsure });
+for (const [id, action] of Object.entries({ undo, skip, unsure })) {
+  byId(id).onclick = action;
+  byId(id).onmousedown = (event) => event.preventDefault();
+}
+offerProposals(courier, picker);
+byId("stop")?.addEventListener("click", () => {
+  destination = `${exit}?reason=stopped`;
+  show(null);
+  update();
+});
+
+function keepFresh() {
+  if (document.hidden || correcting || destination) return;
+  const due = current ? Date.now() - answeredAt > RENEW_LEASES_MS && performance.now() - shownAt < AWAY_MS : true;
+  if (due) courier.askForItems();
+}
+setInterval(keepFresh, LOOK_FOR_WORK_MS);
+// A hidden tab paints nothing, so a vote cast just before it was hidden is sent from here.
+document.addEventListener("visibilitychange", () => courier.retry().then(keepFresh));
+addEventListener("online", () => courier.retry());
+addEventListener("beforeunload", (event) => {
+  courier.send();
+  if (!leaving && outbox.size > (courier.trouble ? 0 : 1)) event.preventDefault();
+});
+addEventListener("pagehide", () => {
+  if (!outbox.size && !correcting) courier.request("DELETE", "queue/").catch(() => {});
+});
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+stage.focus();
+convention.show(state);
+if (correcting) show(correcting, correcting);
+update();
+if (correcting) courier.send();
+else courier.askForItems();
