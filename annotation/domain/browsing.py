@@ -92,8 +92,9 @@ class Page:
     next: int | None
 
 
-def page(items: QuerySet[Item], *, after: int = 0, before: int = 0, size: int = PAGE_SIZE) -> Page:
+def page(project: Project, *, after: int = 0, before: int = 0, size: int = PAGE_SIZE, **filters: Any) -> Page:
     """In order of import. It neither counts nor skips rows, so the last page costs as little as the first."""
+    items = matching(project, **filters)
     if before:
         found = list(items.filter(pk__lt=before).order_by("-pk")[: size + 1])
         if len(found) > size:

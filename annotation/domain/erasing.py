@@ -52,7 +52,7 @@ def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, ru
 
 def _chunks(project: Project, item_ids: Sequence[int]) -> Iterator[Any]:
     for start in range(0, len(item_ids), CHUNK):
-        yield Item.objects.filter(project=project, pk__in=item_ids[start : start + CHUNK])
+        yield Item.objects.filter(project=project, pk__in=list(item_ids[start : start + CHUNK]))
 
 
 def _gist(text: str) -> str:

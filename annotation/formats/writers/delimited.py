@@ -10,10 +10,12 @@ from annotation.formats.writers.dataset import Dataset, label_cell
 
 
 def write(data: Dataset, separator: str = ",") -> Iterator[bytes]:
-    yield _lines([map(escape_formula, data.header())], separator)
+    header = _lines([map(escape_formula, data.header())], separator)
     for batch in data.batches():
         columns = map(_cells, data.types, zip(*batch, strict=True))
-        yield _lines(zip(*columns, strict=True), separator)
+        yield header + _lines(zip(*columns, strict=True), separator)
+        header = b""
+    yield header
 
 
 def _cells(kind: type, values: Sequence[Any]) -> Iterable[Any]:
