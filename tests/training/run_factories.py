@@ -1,7 +1,12 @@
 """A project that a model can learn, and a finished run on it."""
 
+import csv
+import io
 import random
 
+from django.core.management import call_command
+
+from annotation.domain import projects
 from labelwright import jobs
 from tests.factories import make_items, make_project
 from training.domain import runs
@@ -36,6 +41,13 @@ def labelled_project(n=90, **settings):
     add_labelled(project, pairs[: n // 3], is_test=True)
     add_labelled(project, pairs[n // 3 :])
     return project
+
+
+def import_rows(tmp_path, header, rows, *flags):
+    with (path := tmp_path / "rows.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    call_command("import", "reviews", str(path), *flags, stdout=io.StringIO(), stderr=io.StringIO())
+    return projects.find("reviews")
 
 
 def finish(run):

@@ -59,11 +59,18 @@ class RunJob(serializers.Serializer):
     job = serializers.IntegerField(help_text="Follow it at jobs/ID/.")
 
 
-class RunOutline(RunJob):
-    run = serializers.IntegerField()
+class JobOutcome(RunJob):
     state = serializers.CharField(help_text=", ".join(Job.State.values))
-    progress = serializers.FloatField()
     error = serializers.CharField()
+
+
+class DataCheck(JobOutcome):
+    warnings = serializers.ListField(child=serializers.DictField(), allow_null=True)
+
+
+class RunOutline(JobOutcome):
+    run = serializers.IntegerField()
+    progress = serializers.FloatField()
     created_at = serializers.DateTimeField()
     finished_at = serializers.DateTimeField(allow_null=True)
     experiment = serializers.DictField(allow_null=True, help_text="Its own split. It cannot be deployed.")

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from annotation.api.base import ProjectAPI
 from annotation.models import Role
 from labelwright.api import validated
+from labelwright.errors import NotFound
 from labelwright.models import Job
 from training.api import run_serializers as shapes
 from training.domain import plans, run_removal, run_results, runs, studies
@@ -54,8 +55,14 @@ class PlanAPI(TrainingAPI):
 
 
 class CheckAPI(TrainingAPI):
+    @extend_schema(summary="Read what the latest check of the data found", responses=shapes.DataCheck)
+    def get(self, request: Request, slug: str) -> Response:
+        if not (job := plans.of(self.project).check_job):
+            raise NotFound("The data has not been checked yet.")
+        return Response({"job": job.pk, "state": job.state, "error": job.error, "warnings": job.result})
+
     @extend_schema(
-        summary="Check the data before a run; the job's result lists the findings",
+        summary="Check the data before a run",
         request=shapes.Recipe,
         responses={202: shapes.RunJob},
     )

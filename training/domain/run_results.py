@@ -67,7 +67,7 @@ def explain(run: Run, *, text: str, columns: dict[str, Any], label_id: int | Non
     model = predictors.model_of(run)
     if label_id is not None and label_id not in model.label_ids:
         raise Refused(f"Run {run.number} has no label with the id {label_id}.")
-    with predictors._refusing():
+    with predictors.refusing():
         return model.explain(text, columns, label_id)
 
 

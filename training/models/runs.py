@@ -30,7 +30,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(finished_at=None, job__state__in=Job.UNFINISHED)
 
     def deployable(self) -> "RunQuerySet":
-        return self.finished().filter(split=None)
+        return self.finished().filter(split__isnull=True)
 
 
 class Run(models.Model):
