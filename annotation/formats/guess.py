@@ -29,6 +29,7 @@ def guess_mapping(table: Table, **chosen: Any) -> Mapping:
     if given.get("label_columns") or given.get("vote_columns"):
         given.setdefault("label", "")
     mapping = Mapping(**given)
+    mapping.ignore = mapping.ignore + [name for name in names.REFUSAL_COLUMNS if name in table.columns]
     for role, guess in _GUESSES:
         if role not in given:
             used = mapping.used_columns()

@@ -16,7 +16,7 @@ CELL_CHARACTERS = 1_000_000
 ROW_CHARACTERS = 8_000_000
 COLUMNS = 2_000
 JSON_DEPTH = 50
-NAME_CHARACTERS = 100  # of a label or an annotator
+NAME_CHARACTERS = 200  # of a label or an annotator
 ID_CHARACTERS = 255
 LABELS_UNASKED = 500  # more new labels than this in one import need a confirmation
 

@@ -18,6 +18,8 @@ KNOWN = frozenset(TEXT + LABEL + ID + ANNOTATOR)
 
 # Holds the item's key in the files that go out to be labelled and come back.
 ITEM_KEY_COLUMN = "labelwright_item"
+# What a download of refused rows puts before their own columns.
+REFUSAL_COLUMNS = ("refused_line", "refused_because")
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))
 

@@ -1,7 +1,7 @@
 """Turns a table's rows into records under a mapping, or into refusals that say why not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -35,10 +35,10 @@ class Vote(NamedTuple):
 class Record:
     """One row. `labels` is the row's own answer: None if it has none, () for "none of these"."""
 
-    line: int
-    cells: list[str]  # the row as read, for the list of refused rows
-    text: str
-    columns: dict[str, str]  # the filled cells of the columns with no role
+    line: int = 0
+    cells: list[str] = field(default_factory=list)  # the row as read, for the list of refused rows
+    text: str = ""
+    columns: dict[str, str] = field(default_factory=dict)  # filled cells with no role
     id: str = ""
     key: str = ""
     labels: Labels | None = None
@@ -50,15 +50,22 @@ class Record:
     split: str = ""  # "train", "test" or ""
 
 
-class _Unusable(Exception):
-    pass
+class Unusable(Exception):
+    """One row cannot be used; the message says why."""
 
 
 def read_records(table: Table, mapping: Mapping) -> Iterator[Record | Refusal]:
     """Exactly one record or refusal for each row of the table."""
     reader = RecordReader(table.columns, mapping)
     for row in table.rows:
-        yield reader.refuse(*row) if isinstance(row, Refusal) else reader.read(*row)
+        yield refusal(*row, masked=mapping.mask) if isinstance(row, Refusal) else reader.read(*row)
+
+
+def refusal(line: int, reason: str, cells: list[str], *, masked: bool) -> Refusal:
+    """A refusal that is safe to store."""
+    kept = [cell[: limits.CELL_CHARACTERS].encode(errors="replace").decode() for cell in (reason, *cells)]
+    reason, *cells = [(mask(cell) if masked else cell).replace("\0", "") for cell in kept]
+    return Refusal(line, reason, cells)
 
 
 class RecordReader:
@@ -79,14 +86,8 @@ class RecordReader:
     def read(self, line: int, cells: list[str]) -> Record | Refusal:
         try:
             return self._record(line, _storable(cells))
-        except _Unusable as problem:
-            return self.refuse(line, str(problem), cells)
-
-    def refuse(self, line: int, reason: str, cells: list[str]) -> Refusal:
-        """A refusal that is safe to store."""
-        kept = [cell[: limits.CELL_CHARACTERS].encode(errors="replace").decode() for cell in (reason, *cells)]
-        reason, *cells = [(mask(cell) if self.mapping.mask else cell).replace("\0", "") for cell in kept]
-        return Refusal(line, reason, cells)
+        except Unusable as problem:
+            return refusal(line, str(problem), cells, masked=self.mapping.mask)
 
     def _cell(self, role: str, cells: list[str]) -> str:
         return cells[self.at[role]].strip() if role in self.at else ""
@@ -107,7 +108,7 @@ class RecordReader:
         if not text or text.isspace():
             # With an id, the row may still bring a label or a vote to an item that is already known.
             if not (record.id or record.key or (columns and not self.text)):
-                raise _Unusable("The text is empty." if self.text else "The row has nothing but a label.")
+                raise Unusable("The text is empty." if self.text else "The row has nothing but a label.")
             record.text = ""
         labels = self.labels_in(cells[self.at["label"]]) if "label" in self.at else self._flagged(cells)
         if mapping.annotator:
@@ -125,7 +126,7 @@ class RecordReader:
     def _identifier(self, role: str, cells: list[str]) -> str:
         value = self._cell(role, cells)
         if len(value) > limits.ID_CHARACTERS:
-            raise _Unusable(f"The {role} is longer than the limit of {limits.ID_CHARACTERS} characters.")
+            raise Unusable(f"The {role} is longer than the limit of {limits.ID_CHARACTERS} characters.")
         return mask_identifier(value) if self.mapping.mask and role in ("id", "group") else value
 
     def _add_extras(self, record: Record, cells: list[str]) -> None:
@@ -135,7 +136,7 @@ class RecordReader:
         record.confidence = _amount(self._cell("confidence", cells))
         if side := self._cell("split", cells):
             if (split := SIDES.get(names.fold(side))) is None:
-                raise _Unusable(f"The split “{side[:40]}” is neither train nor test.")
+                raise Unusable(f"The split “{side[:40]}” is neither train nor test.")
             record.split = split
         if time := self._cell("time", cells):
             try:
@@ -146,7 +147,7 @@ class RecordReader:
                     "Say which, or write dates as 2024-01-31."
                 ) from None
             except ValueError:
-                raise _Unusable(f"“{time[:40]}” is not a date or time.") from None
+                raise Unusable(f"“{time[:40]}” is not a date or time.") from None
 
     def _flagged(self, cells: list[str]) -> Labels | None:
         if not self.flags or not any(cells[index].strip() for _, index in self.flags):
@@ -154,7 +155,7 @@ class RecordReader:
         labels = []
         for name, index in self.flags:
             if (flag := is_true(cells[index])) is None:
-                raise _Unusable(f"The column “{name}” holds “{cells[index][:40]}” instead of 0 or 1.")
+                raise Unusable(f"The column “{name}” holds “{cells[index][:40]}” instead of 0 or 1.")
             if flag:
                 labels.append(name)
         return tuple(labels)
@@ -165,7 +166,7 @@ class RecordReader:
             return ()
         annotator = names.tidy(self._cell("annotator", cells))
         if not annotator:
-            raise _Unusable("The row has a vote but no annotator.")
+            raise Unusable("The row has a vote but no annotator.")
         _check_name("annotator's name", annotator)
         vote = Vote(
             annotator,
@@ -181,12 +182,12 @@ class RecordReader:
 def _storable(cells: list[str]) -> list[str]:
     whole = "".join(cells)
     if len(whole) > limits.CELL_CHARACTERS and max(map(len, cells)) > limits.CELL_CHARACTERS:
-        raise _Unusable(f"A cell is longer than the limit of {limits.CELL_CHARACTERS:,} characters.")
+        raise Unusable(f"A cell is longer than the limit of {limits.CELL_CHARACTERS:,} characters.")
     if not whole.isascii():
         try:
             whole.encode()
         except UnicodeEncodeError:
-            raise _Unusable("The row has bytes that are not text in the file's encoding.") from None
+            raise Unusable("The row has bytes that are not text in the file's encoding.") from None
     # PostgreSQL cannot store NUL, and both databases must give the same result.
     return [cell.replace("\0", "") for cell in cells] if "\0" in whole else cells
 
@@ -200,7 +201,7 @@ def _labels(cell: str, separator: str) -> Labels | None:
 
 def _check_name(kind: str, name: str) -> None:
     if len(name) > limits.NAME_CHARACTERS:
-        raise _Unusable(f"The {kind} is longer than the limit of {limits.NAME_CHARACTERS} characters.")
+        raise Unusable(f"The {kind} is longer than the limit of {limits.NAME_CHARACTERS} characters.")
 
 
 def _amount(cell: str) -> float | None:

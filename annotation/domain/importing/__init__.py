@@ -1,0 +1,1 @@
+"""The steps of an import. Other code comes in through annotation.domain.imports."""

@@ -1,0 +1,76 @@
+"""What an item is known by, and what its duplicates share. Stored items depend on these hashes never changing."""
+
+import string
+import unicodedata
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import numpy as np
+
+from annotation.formats.records import Record
+
+_NOT_WORDS = (string.punctuation + string.whitespace).encode()
+
+
+def digest(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def key_of_id(ref: str) -> int:
+    return digest(b"id\0" + ref.encode())
+
+
+def key_of_content(record: Record) -> int:
+    content = plain(record.text)
+    if record.columns or record.group or record.time:
+        content += _joined(record.columns) + f"\0{record.group}\0{record.time or ''}".encode()
+    return digest(b"content\0" + content)
+
+
+def key_of_repeat(key: int, occurrence: int) -> int:
+    """Equal rows of one file are separate items; the first has occurrence 0."""
+    return digest(f"repeat\0{key}\0{occurrence}".encode()) if occurrence else key
+
+
+def plain(text: str) -> bytes:
+    """Equal for one text however its spaces, line ends and accents were saved."""
+    if text.isascii():
+        return b" ".join(text.encode().split())
+    return " ".join(unicodedata.normalize("NFC", text).split()).encode()
+
+
+def fingerprint(text: str, columns: dict[str, str] | None = None) -> int:
+    """Equal for texts that differ only in case, spacing and punctuation, and for equal rows without text."""
+    if not text:
+        return digest(_joined(columns or {}))
+    folded = (text if text.isascii() else unicodedata.normalize("NFKC", text)).casefold().encode()
+    return digest(folded.translate(None, _NOT_WORDS) or folded)
+
+
+def _joined(columns: dict[str, str]) -> bytes:
+    return b"".join(sorted(plain(f"\0{name.casefold()}\0{value}") for name, value in columns.items()))
+
+
+class Tally:
+    """Counts hashes in 8 bytes each, where a dict would take a hundred."""
+
+    def __init__(self) -> None:
+        self._sorted = np.empty(0, np.int64)
+
+    def counts(self, hashes: Sequence[int]) -> list[int]:
+        wanted = np.array(hashes, np.int64)
+        return (self._sorted.searchsorted(wanted, "right") - self._sorted.searchsorted(wanted)).tolist()
+
+    def add(self, hashes: Sequence[int]) -> None:
+        new = np.sort(np.array(hashes, np.int64))
+        self._sorted = np.insert(self._sorted, self._sorted.searchsorted(new), new)
+
+    def occurrences(self, hashes: Sequence[int]) -> list[int]:
+        """Adds the hashes, and says how often each had come before."""
+        met: dict[int, int] = {}
+        result = []
+        for value, earlier in zip(hashes, self.counts(hashes), strict=True):
+            met[value] = met.get(value, earlier - 1) + 1
+            result.append(met[value])
+        self.add(hashes)
+        return result

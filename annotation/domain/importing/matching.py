@@ -1,0 +1,81 @@
+"""Finds the item that each row is about."""
+
+from collections import defaultdict
+
+from annotation.domain.importing import bulk, drafts, identity
+from annotation.domain.importing.drafts import Draft
+from annotation.formats.records import Record
+from annotation.models import Import
+
+
+class Matcher:
+    def __init__(self, origin: Import, *, has_earlier_items: bool, row_per_vote: bool) -> None:
+        self.origin = origin
+        self.has_earlier_items = has_earlier_items
+        self.row_per_vote = row_per_vote
+        self.contents = identity.Tally()
+        self.created = identity.Tally()
+
+    def match(self, records: list[Record]) -> tuple[list[int], dict[int, Draft]]:
+        """Each record's key, and the stored items that those keys lead to."""
+        keys = [identity.key_of_id(each.id) if each.id else identity.key_of_content(each) for each in records]
+        nameless = [index for index, record in enumerate(records) if not record.id]
+        marks = [self._mark(keys[index], records[index]) for index in nameless]
+        occurrences = dict(zip(nameless, self.contents.occurrences(marks), strict=True))
+        for index, occurrence in occurrences.items():
+            if occurrence:
+                keys[index] = identity.key_of_repeat(keys[index], occurrence)
+        if not self.has_earlier_items:
+            repeats = [key for key, count in zip(keys, self.created.counts(keys), strict=True) if count]
+            return keys, self._load(repeats)
+        keys = [_sent_key(record) or key for record, key in zip(records, keys, strict=True)]
+        found = self._load(keys)
+        unmatched = {
+            index: occurrence
+            for index, occurrence in occurrences.items()
+            if keys[index] not in found and _only_answers(records[index])
+        }
+        for index, item in self._by_text(records, unmatched).items():
+            keys[index] = item.key
+            found.setdefault(item.key, item)
+        return keys, found
+
+    def _mark(self, key: int, record: Record) -> int:
+        """Equal rows are one item while each is another person's vote."""
+        if self.row_per_vote and record.votes:
+            return identity.digest(f"{key}\0{record.votes[0].annotator.casefold()}".encode())
+        return key
+
+    def _load(self, keys: list[int]) -> dict[int, Draft]:
+        items = drafts.load(self.origin, key__in=bulk.listed(set(keys))) if keys else []
+        return {item.key: item for item in items}
+
+    def _by_text(self, records: list[Record], occurrences: dict[int, int]) -> dict[int, Draft]:
+        """A row with just a text and an answer is about the item with that text, whatever else it came with."""
+        if not occurrences:
+            return {}
+        fingerprints = {identity.fingerprint(records[index].text) for index in occurrences}
+        by_text = defaultdict(list)
+        for item in sorted(drafts.load(self.origin, fingerprint__in=bulk.listed(fingerprints)), key=_age):
+            if item.origin_id != self.origin.pk:
+                by_text[identity.plain(item.text)].append(item)
+        return {
+            index: items[occurrence]
+            for index, occurrence in occurrences.items()
+            if occurrence < len(items := by_text.get(identity.plain(records[index].text), []))
+        }
+
+
+def _age(item: Draft) -> int:
+    return item.pk or 0
+
+
+def _sent_key(record: Record) -> int | None:
+    """The item's own key, in a file that we sent out."""
+    digits = record.key.removeprefix("-")
+    return int(record.key) if digits.isdecimal() and len(digits) < 20 and int(digits) < 2**63 else None
+
+
+def _only_answers(record: Record) -> bool:
+    described = record.key or record.columns or record.group or record.time
+    return bool(record.text) and not described and (record.labels is not None or bool(record.votes))

@@ -1,0 +1,66 @@
+"""The one transaction that makes an import visible, and the bookkeeping that follows it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet
+
+from annotation.domain import audit, finals, slots
+from annotation.domain.importing import bulk, changes, turns
+from annotation.domain.importing.loader import Loader
+from annotation.models import Import, Item
+from annotation.models.imports import ImportChange
+from labelwright.errors import Refused
+
+_ANALYSE_FROM_ROWS = 5000
+
+
+def publish(origin: Import, loader: Loader) -> None:
+    project, report = origin.project, loader.report
+    if not report.rows:
+        raise Refused("There are no rows to import.")
+    if report.refused == report.rows and not (report.changed or report.withdrawn):
+        first = origin.refused_rows.earliest("pk")
+        raise Refused(f"No row could be imported. Line {first.line}: {first.reason}")
+    if report.added >= _ANALYSE_FROM_ROWS and connection.vendor == "postgresql":
+        # Until it learns of the new rows, the planner takes the project for empty and picks ruinous plans.
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE (SKIP_LOCKED) annotation_item (project_id, origin_id, slots, removed)")
+            cursor.execute("ANALYZE (SKIP_LOCKED) annotation_vote (project_id, origin_id, member_id, ended)")
+    with turns.writing(origin):
+        report.label_ids = loader.vocabulary.publish()
+        changes.apply(origin)
+        project.refresh_from_db(fields=["columns"])
+        in_order = [name for name in report.columns if name in loader.columns]
+        project.columns = list(dict.fromkeys([*project.columns, *in_order, *loader.columns]))
+        project.save(update_fields=["columns"])
+        origin.published, origin.report = True, asdict(report)
+        origin.save(update_fields=["published", "report"])
+        slots.reopen(project)
+        summary = f"Imported {report.summary()}"
+        audit.record(project=project, actor=origin.created_by, action="import", summary=summary, id=origin.pk)
+
+
+def settle(origin: Import) -> None:
+    """Bring the queue and final labels into line with what an import did or undid. Safe to repeat."""
+    project = origin.project
+    answered = origin.changes.filter(part__in=[ImportChange.Part.IMPORTED, ImportChange.Part.GOLD])
+    for items in _items_of(answered):
+        finals.apply_known(project, items)
+    for rows in (answered, origin.changes.filter(part=ImportChange.Part.ENDED_VOTE), origin.votes.all()):
+        for items in _items_of(rows):
+            slots.recount(project, items)
+    if brings_gold(origin):
+        slots.order_gold(project)
+
+
+def brings_gold(origin: Import) -> bool:
+    return origin.labels_are == Import.LabelsAre.GOLD or bool(origin.report.get("mapping", {}).get("gold"))
+
+
+def _items_of(rows: QuerySet) -> Iterator[QuerySet[Item]]:
+    ids = np.unique(np.fromiter(rows.values_list("item", flat=True).iterator(), np.int64))
+    for start in range(0, len(ids), slots.CHUNK):
+        yield Item.objects.filter(pk__in=bulk.listed(ids[start : start + slots.CHUNK].tolist()))

@@ -1,0 +1,50 @@
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass
+class Report:
+    """Every row is added, known or refused."""
+
+    added: int = 0
+    known: int = 0
+    refused: int = 0
+
+    items: int = 0
+    votes: int = 0
+    answers: int = 0  # labels, gold answers and suggestions
+    changed: int = 0  # refused rows that `replace` would take
+    replaced: int = 0
+    withdrawn: int = 0  # votes of an earlier file whose assignments have since been rejected
+
+    format: str = ""
+    columns: list[str] = field(default_factory=list)
+    mapping: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    label_ids: list[int] = field(default_factory=list)  # of the labels that it added
+
+    @property
+    def rows(self) -> int:
+        return self.added + self.known + self.refused
+
+    def to_json(self) -> dict[str, Any]:
+        return {"rows": self.rows, **asdict(self)}
+
+    def summary(self) -> str:
+        rows = f"{counted(self.rows, 'row')}: {self.added:,} added, {self.known:,} already there"
+        brought = [
+            counted(number, noun)
+            for number, noun in [
+                (self.items, "new item"),
+                (self.votes, "vote"),
+                (len(self.label_ids), "new label"),
+                (self.replaced, "replacement"),
+                (self.withdrawn, "withdrawn vote"),
+            ]
+            if number
+        ]
+        return f"{rows}, {self.refused:,} refused." + (f" That made {', '.join(brought)}." if brought else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
