@@ -3,6 +3,9 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
+# A job or worker that has shown no life for this long is taken for dead.
+SILENCE = timedelta(seconds=30)
+
 
 class Job(models.Model):
     """The truth about one piece of background work. The broker only carries its id."""
@@ -60,7 +63,7 @@ class Job(models.Model):
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
-        return self.filter(heartbeat__gt=timezone.now() - timedelta(seconds=30))
+        return self.filter(heartbeat__gt=timezone.now() - SILENCE)
 
 
 class Worker(models.Model):

@@ -63,7 +63,6 @@ _LEASED_TO_OTHERS = """
     (SELECT COUNT(*) FROM annotation_lease other WHERE other.item_id = i.id AND other.member_id <> %(member)s
      AND other.state = 'held' AND other.expires_at > %(now)s AND NOT other.as_gold)
 """
-_MY_LIVE_VOTE = "annotation_vote v WHERE v.item_id = i.id AND v.member_id = %(member)s AND v.ended IS NULL"
 
 _READ = f"""
     SELECT i.id, i.text, CAST(i.data AS TEXT), COALESCE(l.as_gold, v.on_gold), COALESCE(l.suggested, v.suggested),
@@ -86,15 +85,20 @@ _READ_WITH_MEMBER = f"""
     FROM annotation_member m LEFT JOIN ({_READ}) held ON 1 = 1 WHERE m.id = %(member)s
 """
 
+# The CASE hides its conditions from the planner, which would take them to leave next to no rows, and sort the table.
 _CANDIDATES = """
     SELECT * FROM (
-        SELECT i.id, i.text, CAST(i.data AS TEXT) AS data, {as_gold} AS as_gold, {suggestion}, i.{order} AS place
+        SELECT i.id, i.text, CAST(i.data AS TEXT) AS data, {as_gold} AS as_gold, {suggestion},
+               i.{order} AS place
         FROM annotation_item i
-        WHERE i.project_id = %(project)s AND {condition}
-          AND i.origin_id NOT IN (SELECT id FROM annotation_import WHERE project_id = %(project)s AND NOT published)
-          AND (SELECT v.id FROM {my_live_vote}) IS NULL
-          AND (SELECT l.id FROM annotation_lease l WHERE l.item_id = i.id AND l.member_id = %(member)s
-               AND l.state = 'held' AND l.expires_at > %(now)s) IS NULL
+        WHERE i.project_id = %(project)s AND {indexed} AND CASE
+            WHEN i.origin_id IN (SELECT id FROM annotation_import WHERE project_id = %(project)s AND NOT published)
+                THEN FALSE
+            WHEN (SELECT v.id FROM annotation_vote v
+                  WHERE v.item_id = i.id AND v.member_id = %(member)s AND v.ended IS NULL) IS NOT NULL THEN FALSE
+            WHEN (SELECT l.state = 'held' AND l.expires_at > %(now)s FROM annotation_lease l
+                  WHERE l.item_id = i.id AND l.member_id = %(member)s) THEN FALSE
+            ELSE {condition} END
         ORDER BY i.{order} LIMIT %({limit})s
     ) {limit}
 """
@@ -105,20 +109,20 @@ _SUGGESTION = ", ".join(
 )
 _ORDINARY = _CANDIDATES.format(
     as_gold="FALSE",
-    condition=f'i.slots > 0 AND i."rank" >= %(cursor)s AND i.gold_rank IS NULL AND i.slots > {_LEASED_TO_OTHERS}',
+    indexed='i.slots > 0 AND i."rank" >= %(cursor)s',
+    condition=f"i.gold_rank IS NULL AND i.slots > {_LEASED_TO_OTHERS}",
     order='"rank"',
     limit="room",
     suggestion=_SUGGESTION,
-    my_live_vote=_MY_LIVE_VOTE,
 )
 _GOLD = _CANDIDATES.format(
     as_gold="TRUE",
-    condition="""i.gold_rank IS NOT NULL AND i.gold_answer IS NOT NULL AND NOT i.removed
+    indexed="i.gold_rank IS NOT NULL",
+    condition="""i.gold_answer IS NOT NULL AND NOT i.removed
                  AND i.id NOT IN (SELECT item_id FROM annotation_examquestion WHERE member_id = %(member)s)""",
     order="gold_rank",
     limit="gold_due",
     suggestion=_SUGGESTION,
-    my_live_vote=_MY_LIVE_VOTE,
 )
 
 _LEASE_COLUMNS = (
@@ -226,14 +230,15 @@ class Holdings:
         gold = [row for row in rows if row[3]][: min(len(ordinary), room - 1)]
         taken = ordinary[: room - len(gold)]
         member.cursor = taken[-1][-1]
-        for row in gold:
-            taken.insert(random.randint(0, len(taken)), row)
-        for item_id, text, data, as_gold, suggested, ranking, _ in taken:
-            member.served += 1
-            holding = Holding(
-                item_id, text, data, bool(as_gold), suggested, ranking, HELD, member.served, self.now
+        if gold:
+            # All are shuffled, or asking twice would show which ones had moved.
+            taken = random.sample(taken + gold, len(taken) + len(gold))
+        first = self.held[-1].position + 1 if self.held else 0
+        for position, (item_id, text, data, as_gold, suggested, ranking, _) in enumerate(taken, first):
+            self.held.append(
+                Holding(item_id, text, data, bool(as_gold), suggested, ranking, HELD, position, self.now)
             )
-            self.held.append(holding)
+        member.served += len(taken)
         # Gold that was due but could not be had is written off, so that new gold does not come in a rush.
         member.gold_served += gold_due
         execute(

@@ -137,6 +137,14 @@ def return_expired(project: Project) -> None:
         first = expired.aggregate(rank=Min("item__rank"))["rank"]
         if first is not None:
             project.members.filter(cursor__gt=first).update(cursor=first)
+            # What was never answered does not count as served, or reloading would shake off the gold.
+            for row in expired.values("member").annotate(
+                all=Count("pk"), gold=Count("pk", filter=Q(as_gold=True))
+            ):
+                project.members.filter(pk=row["member"]).update(
+                    served=Greatest(F("served") - row["all"], 0),
+                    gold_served=Greatest(F("gold_served") - row["gold"], 0),
+                )
             expired.update(state=Lease.State.RETURNED)
         leases.filter(state=Lease.State.ANSWERED).delete()
 

@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from labelwright.models import Job
+from labelwright.models import SILENCE, Job, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -68,6 +68,11 @@ def enqueue(
 
 
 def announce(job: Job) -> None:
+    if not Worker.objects.alive().filter(queue=job.queue).exists():
+        # Nobody is listening, so a command need not load Celery. A new worker's first sweep finds the job overdue.
+        Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(heartbeat=timezone.now() - SILENCE)
+        return
+
     from kombu.exceptions import OperationalError
 
     from labelwright.celery import prepare_broker, run_job

@@ -6,9 +6,8 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from labelwright.jobs.queueing import announce, finish
-from labelwright.models import Job, Worker
+from labelwright.models import SILENCE, Job, Worker
 
-SILENCE = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
 KEEP_FINISHED = timedelta(days=7)
 

@@ -276,3 +276,14 @@ def test_no_vote_takes_more_than_ten_queries(signed_in):
         with CaptureQueriesContext(connection) as captured:
             held = ann.vote(held[0], "positive").json()["items"]
         assert len([query for query in captured if not query["sql"].startswith(("BEGIN", "COMMIT"))]) <= 10
+
+
+def test_reloading_neither_sheds_gold_nor_shows_it(project):
+    make_items(project, 50)
+    make_items(project, [f"gold {n}" for n in range(20)], gold=["positive", "negative"] * 10)
+    ann = labeller(project)
+
+    for _ in range(12):
+        held = ann.queue()
+        assert sum(item["text"].startswith("gold") for item in held) in (3, 4)
+        ann.client.delete(api_url(project, "queue/"))
