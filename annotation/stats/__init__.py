@@ -1,0 +1,1 @@
+"""Agreement and consensus on integer arrays. Nothing here knows Django."""

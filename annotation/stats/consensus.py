@@ -1,0 +1,102 @@
+"""The default consensus: the mean of three models of the annotators, kept from overreaching.
+
+It picks only what someone voted for, and leaves the head count only by a margin that the data can support.
+"""
+
+import numpy as np
+
+from annotation.stats.bwa import bwa
+from annotation.stats.calibration import USUAL_POWER, calibrate
+from annotation.stats.dawid_skene import confusions, dawid_skene
+from annotation.stats.ebcc import SUBTYPES, ebcc
+from annotation.stats.independence import can_tell, errs_independently
+from annotation.stats.majority import Consensus, from_tally, from_ticks, majority
+from annotation.stats.multilabel import label_chances, ticks
+from annotation.stats.one_coin import one_coin
+from annotation.stats.table import UNKNOWN, Floats, Ints, VoteTable, top_two
+
+FEW_LABELS = 12
+DENSE_CELLS = 8_000_000
+# Multiplications that each model may spend: effort shrinks with size.
+BUDGET = 40_000_000
+EBCC_BUDGET = 1_200_000_000
+
+
+def consensus(votes: VoteTable, anchors: Ints | None = None) -> Consensus:
+    """`anchors` are known answers. They show who is reliable, and calibrate the confidence."""
+    anchors = votes.no_anchors() if anchors is None else anchors
+    if not len(votes) or votes.members.shape[1] < 2:
+        return majority(votes)
+    if votes.sets is not None:
+        return weigh_sets(votes, anchors)
+    tally = votes.tally
+    chance, power = weigh(votes, anchors)
+    row, margin = top_two(tally.item, chance, votes.n_items)
+    head_count, lead = top_two(tally.item, tally.count, votes.n_items)
+    clear = margin > needed_margin(votes, anchors)
+    row = np.where(clear | (lead == 0), row, head_count)
+    checked = row[(anchors != UNKNOWN) & (row != UNKNOWN)]
+    chance = calibrate(chance, chance[checked], tally.answer[checked] == anchors[tally.item[checked]], power)
+    return from_tally(votes, row, chance, clear | (lead > 0))
+
+
+def weigh(votes: VoteTable, anchors: Ints) -> tuple[Floats, float]:
+    """The chance of each row of the tally, and the power that usually calibrates it."""
+    if not has_few_labels(votes):
+        return one_coin(votes, anchors, iterations(votes)).posterior, USUAL_POWER
+    voted = votes.tally.item, votes.tally.answer
+    if can_tell(votes):
+        posterior = dawid_skene(votes, anchors, 3 * iterations(votes), hedged=False)
+        if errs_independently(
+            votes, posterior.mean(axis=0), confusions(votes, posterior, anchors, hedged=False)
+        ):
+            return posterior[voted], 1.0
+    return blend(votes, anchors)[voted], USUAL_POWER
+
+
+def weigh_sets(votes: VoteTable, anchors: Ints) -> Consensus:
+    pairs = ticks(votes, anchors)
+    chance = label_chances(votes, anchors, pairs, iterations(votes))
+    unanimous = (pairs.share == 0) | (pairs.share == 1)
+    clear = (np.abs(2 * chance - 1) > needed_margin(votes, anchors)) & ~unanimous
+    holds = np.where(clear, chance, pairs.share) > 0.5
+    sureness = np.where(holds, chance, 1 - chance)
+    checked = (anchors[pairs.item] != UNKNOWN) & (pairs.share > 0)
+    sureness = calibrate(sureness, sureness[checked], (holds == pairs.known)[checked])
+    return from_ticks(votes, pairs, holds, sureness, ~clear & (pairs.share == 0.5))
+
+
+def blend(votes: VoteTable, anchors: Ints) -> Floats:
+    """Items x labels."""
+    rounds = iterations(votes)
+    posteriors = [dawid_skene(votes, anchors, rounds), bwa(votes, anchors, rounds)]
+    # The digamma of a confusion cell costs about as much as twenty multiplications.
+    cost = (len(votes) + 5 * votes.n_items + 20 * votes.n_annotators * votes.n_answers) * votes.n_answers
+    affordable = EBCC_BUDGET // (cost * SUBTYPES)
+    if affordable >= 30:
+        posteriors.append(ebcc(votes, anchors, min(affordable, 200)))
+    return np.mean(posteriors, axis=0)
+
+
+def has_few_labels(votes: VoteTable) -> bool:
+    """Whether a confusion matrix per annotator can be learnt and held."""
+    cells = (votes.n_items + votes.n_annotators * votes.n_answers) * votes.n_answers
+    return votes.sets is None and 2 <= votes.n_answers <= FEW_LABELS and cells <= DENSE_CELLS
+
+
+def iterations(votes: VoteTable) -> int:
+    return int(np.clip(BUDGET // (len(votes) * min(votes.n_answers, FEW_LABELS) + 1), 6, 50))
+
+
+def needed_margin(votes: VoteTable, anchors: Ints) -> float:
+    """How far ahead an answer must be to break a tie or beat the majority. It falls as evidence grows."""
+    # Between two people, only known answers can tell who is right.
+    among_three = len(np.unique(votes.annotator)) >= 3
+    lessons = votes.checkable(anchors) if among_three else (anchors != UNKNOWN) & (votes.votes_per_item > 0)
+    return max(15 / (np.count_nonzero(lessons) + 10), 1e-6)
+
+
+def reliabilities(votes: VoteTable, anchors: Ints) -> tuple[list[float], list[float]]:
+    """Each answer's prevalence and each annotator's accuracy, as `in_doubt` takes them."""
+    model = one_coin(votes, anchors, min(iterations(votes), 10))
+    return model.prevalence.tolist(), model.accuracy.tolist()

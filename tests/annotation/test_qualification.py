@@ -1,0 +1,95 @@
+import pytest
+
+from annotation.domain import qualification
+from annotation.models import Vote
+from tests.annotation.crowds import NAMES
+from tests.factories import api_client, api_url, make_items
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def exam(project, lead):
+    """Each gold item's text starts with its answer."""
+    names = NAMES * 4
+    items = make_items(project, [f"{name} {n}" for n, name in enumerate(names)], gold=names)
+    make_items(project, 60)
+    client = api_client(lead)
+    client.put(
+        api_url(project, f"gold/{items[4].pk}/"),
+        {"labels": ["negative"], "explanation": "It is rude."},
+        format="json",
+    )
+    rules = {"required": True, "practice_items": 2, "test_items": 6, "pass_mark": 0.8}
+    assert client.patch(api_url(project, "qualification/rules/"), rules, format="json").json() == rules
+    project.refresh_from_db()
+
+
+def take(member, wrong):
+    """Gets the last `wrong` questions wrong. Returns the texts asked and the server's answers."""
+    client, url = api_client(member), api_url(member.project, "qualification/")
+    texts, replies = [], [client.post(url).json()]
+    while question := replies[-1]["question"]:
+        texts.append(question["text"])
+        name = NAMES[NAMES.index(question["text"].split()[0]) - (question["number"] > 8 - wrong)]
+        replies.append(
+            client.post(url, {"number": question["number"], "labels": [name]}, format="json").json()
+        )
+    return texts, replies[1:]
+
+
+def test_practice_explains_the_test_does_not_and_passing_opens_the_queue(exam, project, annotator):
+    client = api_client(annotator)
+    assert client.post(api_url(project, "queue/")).json()["code"] == "qualification"
+    texts, replies = take(annotator, wrong=1)
+    assert replies[0]["lesson"] == {"right": True, "labels": ["negative"], "explanation": "It is rude."}
+    assert [reply["lesson"] for reply in replies[2:]] == [None] * 6
+    assert [reply["right"] for reply in replies] == [None] * 7 + [5]
+    assert sorted(text.split()[0] for text in texts[2:]) == sorted(NAMES * 2)
+    assert replies[-1]["stage"] == "passed"
+    assert not Vote.objects.exists()
+    served, held = [], client.post(api_url(project, "queue/")).json()["items"]
+    while held:
+        served.append(held[0]["text"])
+        held = client.post(
+            api_url(project, "votes/"), {"item": held[0]["id"], "labels": ["mixed"]}, format="json"
+        ).json()["items"]
+    assert len(served) == 60 + 4
+    assert not set(served) & set(texts)
+
+
+def test_a_failure_stands_until_a_lead_allows_another_try(exam, project, annotator, lead):
+    assert take(annotator, wrong=2)[1][-1]["stage"] == "failed"
+    client, url = api_client(annotator), api_url(project, "qualification/")
+    for name in NAMES:
+        assert client.post(url, {"number": 8, "labels": [name]}, format="json").json()["right"] == 4
+    assert client.post(url).json()["stage"] == "failed"
+    assert client.post(url, {"number": 9, "labels": ["mixed"]}, format="json").status_code == 409
+    assert client.post(api_url(project, "queue/")).status_code == 403
+    qualification.allow_retake(member=annotator, actor=lead)
+    assert take(annotator, wrong=0)[1][-1]["stage"] == "passed"
+
+
+def test_it_cannot_be_required_without_enough_gold(project, lead):
+    refusal = api_client(lead).patch(
+        api_url(project, "qualification/rules/"), {"required": True}, format="json"
+    )
+    assert "need 15 gold items, and there are 0" in refusal.json()["detail"]
+
+
+def test_a_newcomer_meets_dense_balanced_gold_that_looks_like_any_item(project, annotator):
+    names = ["positive"] * 80 + ["negative", "mixed"] * 15
+    make_items(project, [f"gold {name}" for name in names], gold=names)
+    make_items(project, 200)
+    client = api_client(annotator)
+    served, held = [], client.post(api_url(project, "queue/")).json()["items"]
+    while len(served) < 145:
+        served.append(held[0])
+        held = client.post(
+            api_url(project, "votes/"), {"item": held[0]["id"], "labels": ["mixed"]}, format="json"
+        ).json()["items"]
+    texts = [item["text"] for item in served]
+    assert 13 <= sum(text.startswith("gold") for text in texts[:45]) <= 17
+    assert 3 <= sum(text.startswith("gold") for text in texts[45:]) <= 8
+    assert all(4 <= texts.count(f"gold {name}") <= 8 for name in NAMES)
+    assert len({tuple(item) for item in served}) == 1
