@@ -97,7 +97,7 @@ export class Picker {
   pick(entry, event) {
     if (entry.members) return this.#open(entry);
     if (!this.multilabel) {
-      this.#buttons.get(entry)?.animate({ borderColor: ["var(--colour)", "var(--line-strong)"] }, 350);
+      this.#buttons.get(entry)?.animate({ opacity: [0.45, 1] }, 250);
       return this.onAnswer([entry.id], event);
     }
     if (!this.#chosen.delete(entry.id)) {
@@ -153,7 +153,7 @@ export class Picker {
     if (!query && !this.#group) {
       const chosen = [...this.#chosen].map((id) => this.byId.get(id));
       entries.push(...chosen.filter((label) => label && !entries.includes(label)));
-      if (this.multilabel) entries.push(NONE);
+      if (this.multilabel) entries.splice(this.digits.length, 0, NONE);
       if (this.multilabel && keys) this.#byKey.set("0", NONE);
     }
     const keyOf = new Map([...this.#byKey].map(([key, entry]) => [entry, key]));
@@ -201,7 +201,9 @@ export class Picker {
       if (!doubled) this.pick(entry, event);
     };
     const size = entry.members && element("small", {}, plural(entry.members.length, "label"));
-    const button = this.#button(click, element("kbd"), element("span", { dir: "auto" }, entry.name), size);
+    // A name such as card_not_working may wrap after an underscore.
+    const name = entry.name.split(/(?<=_)/).flatMap((part, place) => [place && element("wbr"), part]);
+    const button = this.#button(click, element("kbd"), element("span", { dir: "auto" }, ...name), size);
     button.className = `option colour-${entry.colour ?? 9}`;
     if (entry.id) button.onmouseenter = button.onfocus = () => this.onHighlight(entry);
     return button;

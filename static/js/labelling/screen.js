@@ -42,6 +42,8 @@ const picker = new Picker(byId("picker"), {
   onHighlight: (label) => convention.highlight(label),
 });
 
+const halted = () => courier.trouble?.kind === "stopped";
+
 function show(item, earlier = {}) {
   current = item ?? null;
   picker.reset({ ...item, chosen: earlier.label_ids });
@@ -54,7 +56,7 @@ function show(item, earlier = {}) {
 
 function give(choice, event) {
   // A key that was pressed before this text appeared was not meant for it.
-  if (!current || event.timeStamp < shownAt) return;
+  if (!current || halted() || event.timeStamp < shownAt) return;
   const answer = { ...choice, ...stage.doubt };
   const seconds = Math.round(performance.now() - shownAt) / 1000;
   outbox.add({ item: current.id, ...answer, seconds, convention: convention.version }, excerptOf(current));
@@ -65,7 +67,7 @@ function give(choice, event) {
 }
 
 function undo() {
-  if (!done.length || destination) return;
+  if (!done.length || destination || halted()) return;
   const { item, answer } = done.pop();
   outbox.add({ item: item.id, undo: true }, `Undo: ${excerptOf(item)}`);
   upcoming = [current, ...upcoming].filter((other) => other && other.id !== item.id);
@@ -100,12 +102,14 @@ function refused(entry, message) {
   showRefusal(entry, message);
   if (correcting) {
     destination = null;
+    done.pop();
     show(correcting, correcting);
   }
 }
 
 function update() {
   showStatus(courier);
+  byId("stage").classList.toggle("halted", halted());
   const code = courier.trouble?.code;
   const finished = !current && queueIsEmpty && !outbox.size;
   if (!current) stage.state = finished ? "empty" : "waiting";
