@@ -44,8 +44,10 @@ def labelled_project(n=90, **settings):
 
 
 def import_rows(tmp_path, header, rows, *flags):
+    rows = list(rows)
     with (path := tmp_path / "rows.csv").open("w", newline="") as file:
         csv.writer(file).writerows([header, *rows])
+    random.seed(len(rows))  # The import draws the sides from it.
     call_command("import", "reviews", str(path), *flags, stdout=io.StringIO(), stderr=io.StringIO())
     return projects.find("reviews")
 

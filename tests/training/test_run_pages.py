@@ -96,6 +96,13 @@ def test_every_cell_and_point_leads_to_as_many_items_as_it_says(project, client)
     assert "Zorblat" in text_of(client.get(RUNS + "1/items/?wrong=1"))
 
 
+def test_automation_is_worked_out_for_any_precision(project, client):
+    stored = run_files.report(trained_run(project))["automation"]
+    assert client.get(RUNS + "1/confidence/?precision=95").context["board"].automation() == stored
+    rows = client.get(RUNS + "1/confidence/?precision=100").context["board"].automation()
+    assert [row["target"] for row in rows[-2:]] == [0.99, 1]
+
+
 def test_a_text_or_an_item_is_explained_with_parts_that_add_up(project, client):
     trained_run(project)
     typed = f"so rude {SCRIPT} {' '.join(FILLER[:12])}"

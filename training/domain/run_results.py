@@ -10,6 +10,7 @@ from annotation.models import Item, Label
 from labelwright.errors import Refused
 from labelwright.models import Job
 from training.domain import plans, predictors, run_files, runs
+from training.learn import curves
 from training.learn.metrics import verdict
 from training.learn.predictions import Predictions
 from training.models.runs import Run
@@ -61,6 +62,15 @@ def results(run: Run) -> dict[str, Any]:
         "candidates": result_of(run.candidates_job),
         "report": report,
     }
+
+
+def automation(run: Run, precision: float) -> dict[str, Any]:
+    """A row like the report's, for any precision."""
+    folds = run_files.out_of_fold(run)
+    if run_files.report(run)["cv"]["size"] < len(folds):  # The run set its training-only items aside.
+        mined = Item.objects.filter(origin__project=run.project, origin__train_only=True)
+        folds = folds.without(mined.values_list("pk", flat=True))
+    return curves.automation(folds, run_files.holdout(run), [precision])[0]
 
 
 def explain(run: Run, *, text: str, columns: dict[str, Any], label_id: int | None = None) -> dict[str, Any]:

@@ -128,9 +128,10 @@ def _split(project: Project, settings: Settings, column: str | None, share: floa
 
 def _queue(project: Project, actor: Member | None, here: bool, **fields: Any) -> Run:
     with locked(project):
-        # Older runs' learning curves would keep this run waiting; their pages offer to draw them again.
-        for waiting in Job.objects.filter(curve_runs__project=project, state=Job.State.QUEUED):
-            jobs.cancel(waiting)
+        if not fields.get("automatic"):
+            # Older runs' learning curves would keep a person waiting; their pages offer to draw them again.
+            for curve in Job.objects.filter(curve_runs__project=project, state__in=Job.UNFINISHED):
+                jobs.cancel(curve)
         plan = plans.of(project)
         plan.last_number = number = plan.last_number + 1
         plan.save()
@@ -175,6 +176,7 @@ def _train(run: Run, progress: jobs.Progress) -> None:
     run_files.write(run, run_files.REPORT, orjson.dumps(report, option=orjson.OPT_SERIALIZE_NUMPY))
     run.summary = {
         "model": report["model"],
+        "blocks": list(result.model.weights),
         "sizes": report["sizes"],
         "macro_f1": report["holdout"]["macro"]["f1"],
         "accuracy": report["holdout"]["accuracy"],

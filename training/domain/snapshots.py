@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from annotation.domain import finals, labels
+from annotation.formats.records import SIDES
 from annotation.models import Import, Item, Project
 from annotation.models.items import ItemQuerySet
 from labelwright.errors import Refused
@@ -15,7 +16,6 @@ from training.learn.settings import Settings
 
 # Above this many labelled items, the worker is left to find what may be missing.
 INSTANT_CHECK = 2000
-TEST_VALUES = ("test", "holdout", "1", "true", "yes")
 
 Split = dict[str, Any] | None
 
@@ -58,7 +58,7 @@ def freeze(*, project: Project, split: Split = None, seed: int = 0) -> Dataset:
 
 def _experiment_side(split: dict[str, Any], columns: dict[str, Any], lot: str) -> bool:
     if "column" in split:
-        return labels.fold(str(columns.get(split["column"]))) in TEST_VALUES
+        return SIDES.get(labels.fold(str(columns.get(split["column"])))) == "test"
     return random.Random(lot).random() < split["test_share"]
 
 

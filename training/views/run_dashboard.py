@@ -33,16 +33,24 @@ def titled(findings: list[Row]) -> list[Row]:
     return [each | dict(zip(("title", "tone"), FINDINGS[each["kind"]], strict=True)) for each in findings]
 
 
+def model_title(run: Run) -> str:
+    """Our own model goes by what it really read, which for a table is neither keywords nor embeddings."""
+    name = (run.summary or run.settings)["model"]
+    if not run.summary or name not in ("default", "keywords"):
+        return MODELS[name]
+    return " and ".join(run.summary["blocks"]).replace("embedding", "embeddings").capitalize()
+
+
 class Dashboard:
     """Without `linked`, nothing leads back to the site."""
 
-    def __init__(self, run: Run, *, linked: bool = True) -> None:
-        self.run = run
+    def __init__(self, run: Run, *, linked: bool = True, precision: float | None = None) -> None:
+        self.run, self.precision = run, precision
         self.report = run_files.report(run)
         self.known = run_results.labels_of(run)
         self.plan = plans.of(run.project)
         self.items_url = reverse("run-items", args=[run.project.slug, run.number]) if linked else ""
-        self.model_title = MODELS[self.report["model"]]
+        self.model_title = model_title(run)
         self.many_labels = len(self.report["labels"]) > FEW_LABELS
 
     @cached_property
@@ -122,6 +130,11 @@ class Dashboard:
                     cells.append({"gap": 1})
             rows.append((self.known[true], cells))
         return {"labels": [self.known[label] for label in order], "rows": rows}
+
+    def automation(self) -> list[Row]:
+        chosen = [run_results.automation(self.run, self.precision)] if self.precision else []
+        rows = {row["target"]: row for row in [*self.report["automation"], *chosen]}
+        return [rows[target] for target in sorted(rows)]
 
     def precision_recall(self) -> LineChart:
         curves = self.report["pr_curves"]

@@ -63,7 +63,7 @@ class PlanForm(forms.Form):
     test_share = PercentField(label="Or draw a new split, with this % as test items", required=False)
 
     SECTIONS = {
-        "Model": ("model", "search", "folds", "seed"),
+        "Model and goals": ("model", "search", "folds", "seed", "goal", "label_floor"),
         "Features and noise": (
             "use_text",
             "features",
@@ -72,7 +72,6 @@ class PlanForm(forms.Form):
             "strip_stop_words",
             "masked",
         ),
-        "Goals": ("goal", "label_floor"),
     }
     EXPERIMENT = ("split_column", "test_share")
 
@@ -108,6 +107,10 @@ class ScoredItemsForm(forms.Form):
     band = _number(high=9)
     threshold = forms.FloatField(required=False, min_value=0, max_value=1)
     against = _number()
+
+
+class PrecisionForm(forms.Form):
+    precision = PercentField(required=False, min_value=1, max_value=100)
 
 
 class TwoRunsForm(forms.Form):

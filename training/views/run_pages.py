@@ -12,7 +12,7 @@ from labelwright.errors import NotFound
 from training.domain import run_results, runs
 from training.views import run_charts, run_reports
 from training.views.run_dashboard import Dashboard, with_items
-from training.views.run_forms import ScoredItemsForm, TwoRunsForm, checked
+from training.views.run_forms import PrecisionForm, ScoredItemsForm, TwoRunsForm, checked
 
 PAGE_SIZE = 50
 
@@ -39,7 +39,8 @@ def tab(request: HttpRequest, member: Member, number: int, name: str) -> HttpRes
     run = runs.find(member.project, number)
     if not run.finished_at:
         return redirect(run)
-    return _board_page(request, member, name, Dashboard(run), link=run_reports.public_link(run, request))
+    board = Dashboard(run, **checked(PrecisionForm, request.GET))
+    return _board_page(request, member, name, board, link=run_reports.public_link(run, request))
 
 
 @project_page(Role.LEAD)

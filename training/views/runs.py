@@ -10,9 +10,8 @@ from annotation.models import Member, Role
 from annotation.views.base import go, page, project_page
 from labelwright.forms import posted, refusals_on
 from training.domain import deployments, plans, run_removal, run_results, runs, studies
-from training.learn.settings import MODELS
 from training.views import run_charts
-from training.views.run_dashboard import titled
+from training.views.run_dashboard import model_title, titled
 from training.views.run_forms import MaskForm, PlanForm, checked
 
 PAGE_SIZE = 30
@@ -30,7 +29,7 @@ def run_list(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "runs/list.html",
         page=listed,
-        rows=[(run, MODELS[(run.summary or run.settings)["model"]]) for run in listed],
+        rows=[(run, model_title(run)) for run in listed],
         finished=finished,
         goal=goal,
         deployed=serving and serving.run_id,
