@@ -11,7 +11,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from annotation.domain.importing import bulk, publishing, reading, turns, undoing
+from annotation.domain import access
+from annotation.domain.importing import bulk, identity, publishing, reading, turns, undoing
 from annotation.domain.importing.loader import Loader
 from annotation.domain.importing.report import Report
 from annotation.domain.locks import locked
@@ -20,8 +21,9 @@ from annotation.formats.mapping import Mapping
 from annotation.formats.names import tidy
 from annotation.formats.opening import check_file_size
 from annotation.formats.records import Record, read_records
-from annotation.formats.table import FormatError, Refusal, Table
-from annotation.models import Import, Member, Project
+from annotation.formats.table import FormatError, ReadOptions, Refusal, Table
+from annotation.models import Import, Item, Member, Project, Role
+from annotation.models.imports import RefusedRow
 from labelwright import jobs
 from labelwright.errors import Conflict, Refused
 from labelwright.models import Job
@@ -37,7 +39,6 @@ def create(
     """An import that has stored nothing yet: it can be previewed, corrected, started or discarded."""
     name = tidy(name).encode(errors="replace").decode()[-300:]
     origin = Import(project=project, name=name, created_by=actor, **settings)
-    _check(origin)
     if file is not None:
         try:
             check_file_size(file.size)
@@ -48,17 +49,37 @@ def create(
     return origin
 
 
+def settings_from(options: dict[str, Any]) -> dict[str, Any]:
+    """Sorts a command's or a request's options, where None is not given, into an import's fields."""
+
+    def given(names: Iterable[str]) -> dict[str, Any]:
+        return {name: options[name] for name in names if options.get(name) is not None}
+
+    return given(("labels_are", "labels_by", "train_only", "replace", "many_labels")) | {
+        "reading": given(field.name for field in dataclasses.fields(ReadOptions)),
+        "chosen": given(field.name for field in dataclasses.fields(Mapping)),
+    }
+
+
+def copyable_projects(member: Member) -> list[Project]:
+    """The other projects whose items the member may read."""
+    assert member.user
+    led = set(member.user.memberships.exclude(role=Role.ANNOTATOR).values_list("project", flat=True))
+    others = [project for project in access.projects_of(member.user) if project != member.project]
+    return [project for project in others if member.user.is_superuser or project.pk in led]
+
+
 def correct(*, origin: Import, **settings: Any) -> None:
     with locked(origin.project):
         _check_not_started(origin)
         for name, value in settings.items():
             setattr(origin, name, value)
-        _check(origin)
         origin.save(update_fields=list(settings))
 
 
 def start(*, origin: Import, path: str = "", here: bool = False) -> Job:
     """`path` is a file on this host, so only a command that does the job `here` gives one."""
+    _check(origin)
     handler = run_import
     if origin.upload and default_storage.size(origin.upload) > QUICK_BYTES:
         handler = dataclasses.replace(handler, queue=Job.Queue.LONG)
@@ -67,13 +88,13 @@ def start(*, origin: Import, path: str = "", here: bool = False) -> Job:
         origin.job = job = jobs.enqueue(
             handler, scope=origin.project_id, here=here, import_id=origin.pk, path=path
         )
-        origin.save(update_fields=["job"])
+        origin.save(update_fields=["job", "labels_by"])
     return job
 
 
 def discard(*, origin: Import) -> None:
     """Stop an import that is running, or forget one that is not in the project."""
-    if origin.job and origin.state == "running":
+    if origin.job and origin.state == "running" and not origin.published:
         jobs.cancel(origin.job)
         return
     _check_not_started(origin)
@@ -91,17 +112,47 @@ def import_file(*, project: Project, path: str, **settings: Any) -> Import:
 
 
 def import_records(
-    *, project: Project, name: str, records: Iterable[Record], actor: Member | None = None, **settings: Any
+    *, project: Project, name: str, records: Iterable[Record], append: bool = False, **settings: Any
 ) -> Import:
-    """Import up to a few thousand records made in memory, at once and in one transaction."""
+    """Import up to a few thousand records made in memory, at once and in one transaction.
+
+    With `append` they join the latest import of that name, if there is one.
+    """
     with locked(project):
         project.refresh_from_db()
-        origin = create(project=project, name=name, actor=actor, **settings)
+        earlier = project.imports.filter(name=name, published=True, job=None).last() if append else None
+        origin = create(project=project, name=name, **settings)
+        _check(origin)
         loader = Loader(origin, Mapping())
         loader.load(records)
         publishing.publish(origin, loader)
         publishing.settle(origin)
-    return origin
+        if earlier:
+            publishing.merge(origin, into=earlier)
+        else:
+            publishing.log(origin)
+    return earlier or origin
+
+
+def text_columns(project: Project) -> list[str]:
+    """What the text was called in the latest file that had one."""
+    mappings = project.imports.filter(published=True, copied_from=None).order_by("-pk")
+    return next(filter(None, mappings.values_list("report__mapping__text", flat=True)[:50]), [])
+
+
+def forget_items(*, project: Project, item_ids: list[int]) -> None:
+    """Remove the copies that imports may hold of items that are being erased."""
+    for origin in project.imports.exclude(upload=""):
+        _delete_upload(origin)
+    items = Item.objects.filter(pk__in=bulk.listed(item_ids)).values_list("text", "ref")
+    marks = {hash(identity.plain(mark)) for item in items.iterator() for mark in item if mark}
+    rows = RefusedRow.objects.filter(origin__project=project)
+    holding = [
+        pk
+        for pk, cells in rows.values_list("pk", "cells").iterator()
+        if any(hash(identity.plain(cell)) in marks for cell in cells)
+    ]
+    rows.filter(pk__in=bulk.listed(holding)).update(cells=[], reason="This item was erased for good.")
 
 
 def report_of(origin: Import) -> Report:
@@ -142,6 +193,7 @@ def run_import(progress: jobs.Progress, *, import_id: int, path: str) -> None:
         report.mapping = mapping.to_json()
         progress(0.95, "Finishing")
         publishing.publish(origin, loader)
+        publishing.log(origin)
     _tidy_up(import_id=import_id, path=path)
 
 

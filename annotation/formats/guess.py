@@ -13,8 +13,6 @@ from annotation.formats.records import SIDES
 from annotation.formats.table import FormatError, Table, listed
 from annotation.formats.times import day_comes_first
 
-# What our own exports say about a label or a vote. These do not describe the item.
-EXPORT_COLUMNS = ("confidence", "source", "state", "votes", "seconds", "voted_at", "convention", "fold")
 _PER_ANNOTATOR = re.compile(rf"({'|'.join(names.ANNOTATOR)}|ann|judge|vote) ?\w+( label)?")
 _MEANINGLESS = re.compile(r"(v|x|c|col|column|field|var|unnamed)? ?\d+")
 
@@ -35,10 +33,6 @@ def guess_mapping(table: Table, **chosen: Any) -> Mapping:
             used = mapping.used_columns()
             free = [name for name in table.columns if name not in used]
             setattr(mapping, role, guess(table, free, mapping) or getattr(mapping, role))
-    if _is_our_export(table):
-        mapping.ignore += [name for name in EXPORT_COLUMNS if name in table.columns]
-        if "text" not in chosen and not any(map(table.values, mapping.text)):
-            mapping.ignore, mapping.text = mapping.ignore + mapping.text, []
     if mapping.time and mapping.day_first is None:
         mapping.day_first = day_comes_first(table.values(mapping.time))
     _check(table, mapping)
@@ -46,7 +40,7 @@ def guess_mapping(table: Table, **chosen: Any) -> Mapping:
 
 
 def _is_free(role: str, value: Any, taken: set[str]) -> bool:
-    return role == "ignore" or not taken.intersection(value if isinstance(value, list) else [value])
+    return role == "ignore" or not taken.intersection(value if isinstance(value, list) else [str(value)])
 
 
 def _resolve(table: Table, chosen: dict[str, Any]) -> dict[str, Any]:
@@ -72,16 +66,6 @@ def _check(table: Table, mapping: Mapping) -> None:
         )
     if not (mapping.text or mapping.id or mapping.key or set(table.columns) - mapping.used_columns()):
         raise FormatError(f"There is no text to import. The columns are: {listed(table.columns)}.")
-
-
-def _is_our_export(table: Table) -> bool:
-    start = table.columns[:4]
-    labelled = not {"label", "labels"}.isdisjoint(start)
-    return (
-        start[:2] == ["id", "text"]
-        and labelled
-        and ("annotator" in table.columns or {"confidence", "source"} <= set(table.columns))
-    )
 
 
 def _named(columns: list[str], wanted: tuple[str, ...]) -> list[str]:
@@ -152,7 +136,7 @@ def _vote_columns(table: Table, free: list[str], mapping: Mapping) -> list[str]:
     if mapping.annotator or mapping.has_labels:
         return []
     named = [name for name in free if _PER_ANNOTATOR.fullmatch(names.words(name))]
-    named = [name for name in named if name not in EXPORT_COLUMNS and not _named([name], ("votes",))]
+    named = [name for name in named if not _named([name], ("votes",))]
     if len(named) > 1 and not _annotator(table, named, mapping) and _share_answers(table, named):
         return named
     if not mapping.text or not table.has_header or _named(free, names.LABEL):

@@ -35,6 +35,7 @@ class Mapping:
     separator: str = "|"  # between the labels in one cell; "" never splits
     day_first: bool | None = None  # how to read 01/02/2024
     decimal_marks: dict[str, str] = field(default_factory=dict)  # of number columns that need rewriting
+    own_export: bool = False
     mask: bool = False  # hide e-mail addresses and phone numbers
 
     def to_json(self) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from annotation.formats import (
     label_studio,
     limits,
     mturk,
+    own_exports,
     plain,
     toloka,
 )
@@ -55,7 +56,7 @@ def open_table(path: str | Path, *, name: str = "", options: ReadOptions | None 
             raise archives.damaged(error) from None
         except OSError as error:
             raise FormatError(f"{source.name} cannot be read: {error.strerror or error}.") from None
-        for tool in (mturk, toloka, label_studio, doccano):
+        for tool in (mturk, toloka, label_studio, doccano, own_exports):
             if not table.preset and tool.recognises(table):
                 table = tool.adapt(table)
         yield table

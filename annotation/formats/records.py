@@ -19,7 +19,7 @@ Labels = tuple[str, ...]
 SIDES = dict.fromkeys(("train", "training", "dev", "val", "valid", "validation"), "train") | dict.fromkeys(
     ("test", "testing", "holdout", "hold-out"), "test"
 )
-_NOT_COUNTED = ("rejected", "expired", "skipped", "active")
+_NOT_COUNTED = ("rejected", "expired", "skipped", "active", "false")
 
 
 class Vote(NamedTuple):

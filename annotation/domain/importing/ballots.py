@@ -36,25 +36,30 @@ class Ballots:
     new: list[Ballot] = field(default_factory=list)
     superseded: list[int] = field(default_factory=list)
 
-    def begin(self, names: list[str], items: list[Draft]) -> None:
-        """Get ready for a batch in which these people vote, partly on these stored items."""
-        self._meet([name for name in dict.fromkeys(names) if name not in self.member_ids])
+    def begin(self, votes: list[records.Vote], items: list[Draft]) -> None:
+        """Get ready for a batch with these votes, some of them on these stored items."""
+        self._meet(votes)
         self.history, self.new, self.superseded = defaultdict(list), [], []
         keys = {item.pk: item.key for item in items if item.pk}
-        votes = Vote.objects.filter(item__in=bulk.listed(keys)).exclude(ended=Vote.Ended.ROUND)
+        stored = Vote.objects.filter(item__in=bulk.listed(keys)).exclude(ended=Vote.Ended.ROUND)
         fields = ("item", "member", "answer", "ended", "origin", "pk")
-        for item_id, member_id, *ballot in sorted(votes.values_list(*fields), key=lambda row: row[-1]):
+        for item_id, member_id, *ballot in sorted(stored.values_list(*fields), key=lambda row: row[-1]):
             self.history[keys[item_id], member_id].append(Ballot(*ballot))
 
-    def _meet(self, names: list[str]) -> None:
-        if not names:
+    def _meet(self, votes: list[records.Vote]) -> None:
+        """Someone whose every assignment was rejected does not become a member."""
+        strangers = dict.fromkeys(vote.annotator for vote in votes if vote.annotator not in self.member_ids)
+        if not strangers:
             return
         project = self.origin.project
         existing = set(project.members.values_list("name", flat=True))
         spellings = {fold(name): name for name in sorted(existing)}
-        usual = {name: name if name in existing else spellings.setdefault(fold(name), name) for name in names}
-        people = members.outsiders(project=project, names=usual.values())
-        self.member_ids |= {name: people[spelling].pk for name, spelling in usual.items()}
+        usual = {
+            name: name if name in existing else spellings.setdefault(fold(name), name) for name in strangers
+        }
+        counting = {vote.annotator for vote in votes if not vote.rejected}
+        people = members.outsiders(project=project, names=[usual[name] for name in usual if name in counting])
+        self.member_ids |= {name: people[usual[name]].pk for name in usual if usual[name] in people}
 
     def add(self, item: Draft, vote: records.Vote, answer: str | None) -> bool:
         """False if the vote is already there: live, or brought by an earlier file and since corrected."""
@@ -76,7 +81,7 @@ class Ballots:
 
     def to_withdraw(self, item: Draft, vote: records.Vote) -> int | None:
         """The live vote that an earlier file brought for an assignment that is now rejected."""
-        for each in self.history[item.key, self.member_ids[vote.annotator]]:
+        for each in self.history[item.key, self.member_ids.get(vote.annotator, 0)]:
             if each.ended is None and each.origin_id not in (None, self.origin.pk):
                 answer = self.vocabulary.answer(vote.labels)
                 return each.pk if self.vocabulary.same(each.answer, answer) else None

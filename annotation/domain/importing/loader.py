@@ -15,6 +15,7 @@ from annotation.formats.mapping import Mapping
 from annotation.formats.records import Record, Unusable, Vote, refusal
 from annotation.formats.table import Refusal
 from annotation.models import Import, Item, Suggestion
+from annotation.models.erasures import ErasedItem
 from annotation.models.imports import ImportChange, RefusedRow
 
 Part = ImportChange.Part
@@ -34,7 +35,8 @@ class Loader:
         self.report = Report()
         self.columns: dict[str, str] = {}  # of the items' data, in order
         self.vocabulary = Vocabulary(origin)
-        self.matcher = Matcher(origin, has_earlier_items=bool(earlier), row_per_vote=bool(mapping.annotator))
+        self.erased = ErasedItem.objects.filter(project=origin.project)
+        self.matcher = Matcher(origin, has_earlier_items=bool(earlier), mapping=mapping)
         self.sides = Sides(origin, has_earlier_items=bool(earlier))
         self.ballots = Ballots(origin, self.vocabulary)
 
@@ -55,10 +57,15 @@ class Loader:
                 if record.labels is not None:
                     record.votes, record.labels = (Vote(self.origin.labels_by, record.labels),), None
         keys, self.items = self.matcher.match(records)
-        if voters := [vote.annotator for record in records for vote in record.votes]:
-            self.ballots.begin(voters, list(self.items.values()))
+        votes = [vote for record in records for vote in record.votes]
+        if votes:
+            self.ballots.begin(votes, list(self.items.values()))
         self.suggested = self._suggestions_so_far()
+        erased = self._erased_among(keys)
         for record, key in zip(records, keys, strict=True):
+            if key in erased:
+                refused.append((Refusal(record.line, "This item was erased for good.", []), None))
+                continue
             try:
                 if self._take(record, key):
                     self.report.added += 1
@@ -74,12 +81,17 @@ class Loader:
         self.matcher.created.add([item.key for item in self.new])
         with turns.writing(self.origin):
             drafts.store(self.origin, self.new)
-            if voters or self.changes or refused:
+            if votes or self.changes or refused:
                 drafts.fetch_ids(self.origin, self.new)
-            if voters:
+            if votes:
                 self.ballots.store()
             self._store_changes()
             self._store_refusals(sorted(refused, key=lambda pair: pair[0].line))
+
+    def _erased_among(self, keys: list[int]) -> set[int]:
+        if not self.erased.exists():
+            return set()
+        return set(self.erased.filter(key__in=bulk.listed(keys)).values_list("key", flat=True))
 
     def _take(self, record: Record, key: int) -> bool:
         """Whether the row brings anything new. A row that is refused must have changed nothing."""
@@ -174,7 +186,7 @@ class Loader:
             return self._set_answer(item, Part.GOLD, label)
         if self.origin.labels_are == Import.LabelsAre.FINAL:
             # One of our own exports, coming back, must not turn the team's consensus into imported labels.
-            if "source" in self.mapping.ignore and same(item.answer, label):
+            if self.mapping.own_export and same(item.answer, label):
                 return False
             self.report.replaced += item.imported_answer is not None and not same(item.imported_answer, label)
             return self._set_answer(item, Part.IMPORTED, label)

@@ -4,15 +4,16 @@ from collections import defaultdict
 
 from annotation.domain.importing import bulk, drafts, identity
 from annotation.domain.importing.drafts import Draft
+from annotation.formats.mapping import Mapping
 from annotation.formats.records import Record
 from annotation.models import Import
 
 
 class Matcher:
-    def __init__(self, origin: Import, *, has_earlier_items: bool, row_per_vote: bool) -> None:
+    def __init__(self, origin: Import, *, has_earlier_items: bool, mapping: Mapping) -> None:
         self.origin = origin
         self.has_earlier_items = has_earlier_items
-        self.row_per_vote = row_per_vote
+        self.mapping = mapping
         self.contents = identity.Tally()
         self.created = identity.Tally()
 
@@ -33,7 +34,7 @@ class Matcher:
         unmatched = {
             index: occurrence
             for index, occurrence in occurrences.items()
-            if keys[index] not in found and _only_answers(records[index])
+            if keys[index] not in found and (self.mapping.own_export or _only_answers(records[index]))
         }
         for index, item in self._by_text(records, unmatched).items():
             keys[index] = item.key
@@ -42,7 +43,7 @@ class Matcher:
 
     def _mark(self, key: int, record: Record) -> int:
         """Equal rows are one item while each is another person's vote."""
-        if self.row_per_vote and record.votes:
+        if self.mapping.annotator and record.votes:
             return identity.digest(f"{key}\0{record.votes[0].annotator.casefold()}".encode())
         return key
 
@@ -54,16 +55,23 @@ class Matcher:
         """A row with just a text and an answer is about the item with that text, whatever else it came with."""
         if not occurrences:
             return {}
-        fingerprints = {identity.fingerprint(records[index].text) for index in occurrences}
-        by_text = defaultdict(list)
+        fingerprints = {
+            identity.fingerprint(records[index].text, records[index].columns) for index in occurrences
+        }
+        by_text: dict[bytes | int, list[Draft]] = defaultdict(list)
         for item in sorted(drafts.load(self.origin, fingerprint__in=bulk.listed(fingerprints)), key=_age):
             if item.origin_id != self.origin.pk:
-                by_text[identity.plain(item.text)].append(item)
+                by_text[_content(item.text, item.data)].append(item)
         return {
             index: items[occurrence]
             for index, occurrence in occurrences.items()
-            if occurrence < len(items := by_text.get(identity.plain(records[index].text), []))
+            if occurrence
+            < len(items := by_text.get(_content(records[index].text, records[index].columns), []))
         }
+
+
+def _content(text: str, columns: dict[str, str] | None) -> bytes | int:
+    return identity.plain(text) or identity.fingerprint("", columns)
 
 
 def _age(item: Draft) -> int:

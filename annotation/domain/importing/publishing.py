@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from annotation.domain import audit, finals, slots
 from annotation.domain.importing import bulk, changes, turns
 from annotation.domain.importing.loader import Loader
+from annotation.domain.importing.report import Report
 from annotation.models import Import, Item
 from annotation.models.imports import ImportChange
 from labelwright.errors import Refused
@@ -24,11 +25,9 @@ def publish(origin: Import, loader: Loader) -> None:
     if report.refused == report.rows and not (report.changed or report.withdrawn):
         first = origin.refused_rows.earliest("pk")
         raise Refused(f"No row could be imported. Line {first.line}: {first.reason}")
-    if report.added >= _ANALYSE_FROM_ROWS and connection.vendor == "postgresql":
-        # Until it learns of the new rows, the planner takes the project for empty and picks ruinous plans.
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE (SKIP_LOCKED) annotation_item (project_id, origin_id, slots, removed)")
-            cursor.execute("ANALYZE (SKIP_LOCKED) annotation_vote (project_id, origin_id, member_id, ended)")
+    if connection.vendor == "postgresql":
+        _analyse("annotation_item (id, project_id, origin_id, state, slots, removed)", report.items)
+        _analyse("annotation_vote (id, project_id, origin_id, item_id, member_id, ended)", report.votes)
     with turns.writing(origin):
         report.label_ids = loader.vocabulary.publish()
         changes.apply(origin)
@@ -39,8 +38,31 @@ def publish(origin: Import, loader: Loader) -> None:
         origin.published, origin.report = True, asdict(report)
         origin.save(update_fields=["published", "report"])
         slots.reopen(project)
-        summary = f"Imported {report.summary()}"
-        audit.record(project=project, actor=origin.created_by, action="import", summary=summary, id=origin.pk)
+
+
+def _analyse(columns: str, new_rows: int) -> None:
+    """Until it learns of the new rows, the planner takes the project for empty and picks ruinous plans."""
+    if new_rows >= _ANALYSE_FROM_ROWS:
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {columns}")
+
+
+def log(origin: Import) -> None:
+    summary = f"Imported {Report(**origin.report).summary()}"
+    audit.record(
+        project=origin.project, actor=origin.created_by, action="import", summary=summary, id=origin.pk
+    )
+
+
+def merge(origin: Import, *, into: Import) -> None:
+    """Make a published import part of an earlier one."""
+    for rows in (origin.items, origin.votes, origin.suggestions, origin.changes, origin.refused_rows):
+        rows.update(origin=into)
+    for name, value in origin.report.items():
+        if isinstance(value, int) or name == "label_ids":
+            into.report[name] += value
+    into.save(update_fields=["report"])
+    origin.delete()
 
 
 def settle(origin: Import) -> None:

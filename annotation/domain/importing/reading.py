@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 
 from django.core.files.storage import default_storage
 
-from annotation.domain import slots
+from annotation.domain import labels, slots
 from annotation.domain.importing import bulk
 from annotation.formats.cells import to_cell
 from annotation.formats.guess import guess_mapping
@@ -42,7 +42,8 @@ def mapping_for(origin: Import, table: Table) -> Mapping:
     chosen = dict(origin.chosen)
     if origin.project.is_multilabel:
         chosen["multilabel"] = True
-    elif not origin.decides_kind:
+    has_commas = any({",", ";"} & set(label.name) for label in labels.of(origin.project).active)
+    if has_commas or not (origin.project.is_multilabel or origin.decides_kind):
         chosen.setdefault("separator", table.preset.get("separator", "|"))
     if origin.labels_are == Import.LabelsAre.SUGGESTIONS:
         for role, names in [("confidence", ("confidence", "probability")), ("label", ("prediction",))]:

@@ -1,20 +1,20 @@
-"""An import's refused rows as a CSV file that can be corrected and imported again."""
+"""An import's refused rows, as a file that can be corrected and imported again."""
 
-import csv
-import io
-from collections.abc import Iterator
-from itertools import chain
-
-from annotation.formats.cells import escape_formula
 from annotation.formats.names import REFUSAL_COLUMNS
+from annotation.formats.writers import Dataset
 from annotation.models import Import
 
 
-def csv_lines(origin: Import) -> Iterator[str]:
-    yield "\ufeff"  # so that Excel reads it as UTF-8
-    rows = origin.refused_rows.order_by("pk").values_list("line", "reason", "cells").iterator(500)
-    header = [*REFUSAL_COLUMNS, *origin.report.get("columns", [])]
-    for row in chain([header], ([str(line), reason, *cells] for line, reason, cells in rows)):
-        line = io.StringIO()
-        csv.writer(line).writerow(map(escape_formula, row))
-        yield line.getvalue()
+def dataset(origin: Import) -> Dataset:
+    columns = [name for name in origin.report.get("columns", []) if name not in REFUSAL_COLUMNS]
+    skipped = len(origin.report.get("columns", [])) - len(columns)
+
+    def row(line: int, reason: str, cells: list[str]) -> list[object]:
+        cells = cells[skipped:]
+        # Surplus cells go into the last column, so that nothing is lost and the file stays a table.
+        last = max(len(columns) - 1, 0)
+        return [line, reason, *(cells + [""] * last)[:last], ",".join(cells[last:])]
+
+    rows = origin.refused_rows.order_by("pk").values_list("line", "reason", "cells").iterator(250)
+    fields = dict(zip(REFUSAL_COLUMNS, (int, str), strict=True)) | dict.fromkeys(columns or ["row"], str)
+    return Dataset(fields, (row(*each) for each in rows))

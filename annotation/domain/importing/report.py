@@ -31,19 +31,20 @@ class Report:
         return {"rows": self.rows, **asdict(self)}
 
     def summary(self) -> str:
-        rows = f"{counted(self.rows, 'row')}: {self.added:,} added, {self.known:,} already there"
-        brought = [
-            counted(number, noun)
-            for number, noun in [
-                (self.items, "new item"),
-                (self.votes, "vote"),
-                (len(self.label_ids), "new label"),
-                (self.replaced, "replacement"),
-                (self.withdrawn, "withdrawn vote"),
-            ]
-            if number
+        rows = f"{self.added:,} added, {self.known:,} already there, {self.refused:,} refused"
+        return f"{counted(self.rows, 'row')}: {rows}. {self.outcome()}"
+
+    def outcome(self) -> str:
+        amounts = [
+            (self.items, "new item"),
+            (self.answers, "answer"),
+            (self.votes, "vote"),
+            (len(self.label_ids), "new label"),
+            (self.replaced, "replacement"),
+            (self.withdrawn, "withdrawn vote"),
         ]
-        return f"{rows}, {self.refused:,} refused." + (f" That made {', '.join(brought)}." if brought else "")
+        brought = ", ".join(counted(number, noun) for number, noun in amounts if number)
+        return f"The import brought {brought}." if brought else "Nothing was new, and nothing was doubled."
 
 
 def counted(number: int, noun: str) -> str:

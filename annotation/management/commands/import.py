@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from annotation.domain import imports, projects
+from annotation.domain import exports, imports, projects
 from annotation.domain.importing import refused
 from annotation.formats.sources import web
 from annotation.formats.table import FormatError, listed
@@ -117,22 +117,18 @@ class Command(commands.Command):
         return "Standard input", str(target)
 
     def _import(self, name: str, path: str, options: dict[str, Any]) -> Import:
-        def given(*names: str) -> dict[str, Any]:
-            return {name: options[name] for name in names if options[name] is not None}
-
         project, is_new = _find_or_create(options["project"], multilabel=bool(options["multilabel"]))
-        kinds = [kind for kind in ("gold", "suggestions", "votes_of") if options[kind] not in (None, False)]
+        meaning: dict[str, str] = {"labels_are": Import.LabelsAre.GOLD} if options["gold"] else {}
+        for flag, kind in [("suggestions", "suggestions"), ("votes_of", "votes")]:
+            if options[flag] is not None:
+                meaning = {"labels_are": kind, "labels_by": options[flag][:100]}
         try:
             origin = imports.create(
                 project=project,
                 name=name,
                 copied_from=projects.find(options["source"]) if options["from_project"] else None,
-                reading=given("sheet", "encoding", "delimiter", "header"),
-                chosen=given(*COLUMNS, *COLUMN_LISTS, "mask", "separator", "day_first"),
-                labels_are=kinds[0].removesuffix("_of") if kinds else Import.LabelsAre.FINAL,
-                labels_by=options["suggestions"] or options["votes_of"] or "",
                 decides_kind=project.kind == Project.Kind.MULTICLASS and not project.labels.exists(),
-                **given("train_only", "replace", "many_labels"),
+                **imports.settings_from(options | meaning),
             )
             self.run_job(imports.start(origin=origin, path=path, here=True))
         except (Refused, KeyboardInterrupt):
@@ -164,8 +160,8 @@ class Command(commands.Command):
             self.stdout.write(report.summary())
         if options["refused"]:
             try:
-                with open(options["refused"], "w", encoding="utf-8", newline="") as file:
-                    file.writelines(refused.csv_lines(origin))
+                with open(options["refused"], "wb") as file:
+                    file.writelines(exports.encode(refused.dataset(origin), "csv"))
             except OSError as error:
                 raise Refused(
                     f"The rows were imported, but the refused ones cannot be written: {error}"
