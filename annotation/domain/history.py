@@ -80,7 +80,7 @@ def _vote(vote: Vote) -> Event:
         vote.suggested is not None and "saw a suggestion",
         vote.origin and f"from {vote.origin.name}",
         vote.seconds is not None and f"{vote.seconds:.1f} s",
-        f"convention version {vote.convention_version}",
+        not vote.origin and f"convention version {vote.convention_version}",
         vote.round > 1 and f"round {vote.round}",
     ]
     return Event(

@@ -13,7 +13,7 @@ from annotation.views.base import go, page, project_page
 from annotation.views.downloads import export_file, offline_sheet
 
 FORMAT_HINTS = {
-    "csv": "Opens anywhere. A cell that a spreadsheet would run as a formula gets a leading ’.",
+    "csv": "Opens anywhere. No cell runs as a formula.",
     "xlsx": "For reading and sharing. Holds about a million rows.",
     "jsonl": "One JSON object per line, with the labels as a list.",
     "parquet": "Small and typed; the best for pandas and Hugging Face datasets.",
