@@ -18,9 +18,9 @@ def test_a_cold_start_reaches_small_topics_too():
 
 
 def test_it_picks_doubtful_items_of_different_kinds():
-    topic, vectors = topics([30, 5, 500])
+    topic, vectors = topics([25, 5, 500])
     first = np.array([0.5, 0.55, 0.99])[topic]
-    assert set(topic[select(vectors, 7, np.column_stack([first, 1 - first]))]) == {0, 1}
+    assert set(topic[select(vectors, 2, np.column_stack([first, 1 - first]))]) == {0, 1}
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["same"] * 9, ["one", "two", ""]])

@@ -56,7 +56,7 @@ def test_keyword_features_are_scikit_learns_tf_idf(noisy_reviews, trained):
     )
     text = "awful awful soggy unheard balo ."
     expected = sparse.hstack([each.fit(texts).transform([text]) for each in (words, grams)]).toarray()[0]
-    ids, values = lexicon.features(text)
+    ids, values, _ = lexicon.features([text])
     np.testing.assert_array_equal(ids, expected.nonzero()[0])
     np.testing.assert_allclose(values, expected[ids], rtol=1e-5)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 DIMENSIONS = 128
-POOL_FACTOR = 5
+POOL_FACTOR = 15
 CLUSTERING_STEPS = 8
 
 

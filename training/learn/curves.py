@@ -1,5 +1,6 @@
 """What happens as the confidence threshold moves: precision against recall, calibration, automation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -87,12 +88,14 @@ def calibration(predictions: Predictions) -> dict[str, Any]:
     return {"bins": bins, "error": sum(gaps) / len(confidence)}
 
 
-def automation(out_of_fold: Predictions, holdout: Predictions) -> list[dict[str, Any]]:
+def automation(
+    out_of_fold: Predictions, holdout: Predictions, targets: Sequence[float] = AUTOMATION_TARGETS
+) -> list[dict[str, Any]]:
     """For each precision, the threshold that the folds suggest, and what it then does on the test items."""
     thresholds, taken, hits = sweep(*_answers(out_of_fold))
     confidence, right = _answers(holdout)
     rows = []
-    for target in AUTOMATION_TARGETS:
+    for target in targets:
         reached = thresholds[(hits >= target * taken) & (taken >= MIN_EVIDENCE)]
         threshold = float(reached[-1]) if len(reached) else None
         limit = np.inf if threshold is None else threshold

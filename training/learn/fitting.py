@@ -116,7 +116,8 @@ class CrossValidation:
         predicted = np.empty(probabilities.shape, bool)
         for fold in np.unique(self.folds):
             held = self.folds == fold
-            stack = self._fit_stack(~held)
+            # With no heads there is only the commonest label, which a near tie must not flip between folds.
+            stack = self._fit_stack(~held) if self.parts else self.stack
             probabilities[held] = stack.predict_proba(self.scores[:, held])
             predicted[held] = choose(probabilities[held], stack.thresholds_)
         return self.problem.predictions(self.rows, probabilities, predicted)

@@ -7,6 +7,7 @@ model.predict(["The soup was cold."])
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from training.learn.lexicon import Lexicon
 from training.learn.text import TOKEN, Cleaning
 
 Row = Mapping[str, Any]
+BATCH = 50
 _PLAIN = (
     "label_ids",
     "label_names",
@@ -57,15 +59,16 @@ class Model:
     def scores(
         self, texts: Sequence[str], rows: Sequence[Row] | None = None, vectors: np.ndarray | None = None
     ) -> np.ndarray:
-        """Items by labels. Each item is computed alone, so a batch changes no digit of its answer."""
+        """Items by labels. Each item is summed alone, so a batch changes no digit of its answer."""
         if isinstance(texts, str):
             raise TypeError("Pass a list of texts, not one string.")
         cleaned = [self.cleaning.apply(text) for text in texts]
         scores = np.zeros((len(texts), len(self.bias)))
         if (weights := self.weights.get("keywords")) is not None:
-            for row, text in enumerate(cleaned):
-                ids, values = self.lexicon.features(text)
-                scores[row] = values.dot(weights.take(ids, axis=0))
+            for first in range(0, len(cleaned), BATCH):
+                ids, values, bounds = self.lexicon.features(cleaned[first : first + BATCH])
+                for row, (start, end) in enumerate(pairwise(bounds), first):
+                    scores[row] = values[start:end].dot(weights.take(ids[start:end], axis=0))
         for block, matrix in self._dense_features(cleaned, rows, vectors).items():
             for row, values in enumerate(matrix):
                 scores[row] += values.dot(self.weights[block])
@@ -174,7 +177,7 @@ class Model:
         return embedder.embed(cleaned)
 
     def _word_contributions(self, cleaned: str, column: int) -> list[dict[str, Any]]:
-        ids, values = self.lexicon.features(cleaned)
+        ids, values, _ = self.lexicon.features([cleaned])
         worth = dict(
             zip(ids.tolist(), (values * self.weights["keywords"][ids, column]).tolist(), strict=True)
         )
