@@ -1,0 +1,113 @@
+"""A run's model as it answers today: under the labels' current names, with the admin's thresholds."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotation.domain import labels
+from labelwright.errors import Refused, Unavailable
+from training.domain import run_files
+from training.learn.embedding import EmbeddingUnavailable
+from training.learn.model import Model, Row
+from training.models.runs import Run
+
+MODELS_KEPT = 16
+
+
+class Answers(NamedTuple):
+    probabilities: np.ndarray  # Texts by the predictor's labels.
+    label_ids: list[list[int]]
+
+
+class Predictor:
+    """Shared between threads: read only."""
+
+    def __init__(
+        self,
+        run: Run,
+        *,
+        deployment_id: int | None = None,
+        thresholds: Sequence[Mapping[str, Any]] = (),
+        min_confidence: float = 0,
+    ) -> None:
+        known = labels.of(run.project)
+        self.run, self.deployment_id, self.min_confidence = run, deployment_id, min_confidence
+        self.model = model_of(run)
+        self.thresholds = {
+            each["label"]: each["threshold"] for each in thresholds if each["threshold"] is not None
+        }
+        # Labels that were merged after training have several of the model's columns.
+        today = [known.by_id[label_id] for label_id in self.model.label_ids]
+        self.labels = {label.pk: label for label in today}
+        self.names = [label.name for label in self.labels.values()]
+        self._today = dict(zip(self.model.label_ids, today, strict=True))
+        self._columns = [np.flatnonzero([label.pk == pk for label in today]) for pk in self.labels]
+        own = self.model.thresholds
+        self._decider = replace(
+            self.model,
+            label_ids=list(self.labels),
+            thresholds=None if own is None else np.array([own[each].min() for each in self._columns]),
+        )
+
+    def answer(
+        self, texts: Sequence[str], rows: Sequence[Row] | None = None, min_confidence: float | None = None
+    ) -> Answers:
+        with refusing():
+            return self.decide(self.model.probabilities(texts, rows), min_confidence)
+
+    def decide(self, probabilities: np.ndarray, min_confidence: float | None = None) -> Answers:
+        """From the model's own probabilities."""
+        if len(self._columns) < probabilities.shape[1]:
+            join = np.max if self.model.multilabel else np.sum
+            probabilities = np.column_stack([join(probabilities[:, each], axis=1) for each in self._columns])
+        least = self.min_confidence if min_confidence is None else min_confidence
+        return Answers(probabilities, self._decider.decide(probabilities, self.thresholds, least))
+
+    def named(self, answers: Answers) -> list[dict[str, Any]]:
+        known, names = self.labels, self.names
+        return [
+            {"labels": [known[pk].name for pk in chosen], "probabilities": dict(zip(names, row, strict=True))}
+            for chosen, row in zip(answers.label_ids, answers.probabilities.tolist(), strict=True)
+        ]
+
+    def explain(self, text: str, row: Row | None, chosen: Sequence[int]) -> dict[str, Any]:
+        """For the label that was chosen, or for the likeliest if several were, or none."""
+        sole = chosen[0] if len(chosen) == 1 and chosen[0] in self._today else None
+        with refusing():
+            explanation = self.model.explain(text, row, sole)
+        return explanation | {"label": self._today[explanation["label"]].pk}
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    except EmbeddingUnavailable as error:
+        raise Unavailable(str(error)) from error
+
+
+_loading = threading.Lock()
+
+
+def model_of(run: Run) -> Model:
+    """Read once per process, however many requests ask at the same moment."""
+    with _loading:
+        return _model(run, run.finished_at)
+
+
+@lru_cache(MODELS_KEPT)
+def _model(run: Run, finished_at: object) -> Model:
+    # The time is part of the key because a restored backup may use a run's id again.
+    return run_files.model(run)
+
+
+def download(run: Run) -> bytes:
+    known = labels.of(run.project)
+    return model_of(run).renamed({pk: label.name for pk, label in known.by_id.items()}).to_bytes()
