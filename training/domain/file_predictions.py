@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from annotation.domain import imports
 from annotation.formats.cells import join_labels
 from annotation.formats.guess import guess_mapping
 from annotation.formats.opening import open_table
@@ -56,12 +57,9 @@ class FilePrediction:
         return FORMATS["csv"].write(_AsRead(fields | ADDED, self._predicted(progress)))
 
     def _as_imported(self) -> list[str] | None:
-        """The text columns of the newest import that has its columns here too. None leaves them to be guessed."""
-        imports = self.predictor.run.project.imports.filter(published=True).order_by("-pk")
-        choices = imports.filter(report__mapping__has_key="text").values_list(
-            "report__mapping__text", flat=True
-        )[:20]
-        return next((text for text in choices if text and set(text) <= set(self.table.columns)), None)
+        """The text columns of the latest import, if this file has them too. None leaves them to be guessed."""
+        text = imports.text_columns(self.predictor.run.project)
+        return text if text and set(text) <= set(self.table.columns) else None
 
     def _predicted(self, progress: Progress) -> Iterator[tuple[Any, ...]]:
         records = map(self._checked, read_records(self.table, self._mapping))

@@ -1,5 +1,7 @@
 """The rate limits on predictions and feedback."""
 
+from django.http import HttpRequest
+
 from accounts import limits
 from accounts.models import ApiKey
 from annotation.models import Member, Project
@@ -10,6 +12,10 @@ MINUTE, HOUR = 60, 3600
 KEYS_PER_ADDRESS = 3
 VISITOR_TRIES_PER_MINUTE = 30
 PAGE_TRIES_PER_MINUTE = 600
+
+
+def client_address(request: HttpRequest) -> str:
+    return request.META.get("REMOTE_ADDR", "")
 
 
 def caller(member: Member, key: ApiKey | None) -> str:

@@ -1,10 +1,11 @@
 """The row that says how a project answers predictions."""
 
 from annotation.domain import audit
+from annotation.domain.access import DELETING
 from annotation.domain.locks import locked
 from annotation.models import Member, Project
 from annotation.models.projects import new_token
-from labelwright.errors import Conflict
+from labelwright.errors import Conflict, NotFound
 from training.models.serving import Deployment, Serving
 
 
@@ -31,6 +32,13 @@ def announce(serving: Serving, *, actor: Member | None, summary: str) -> None:
     serving.stamp = new_token()
     serving.save()
     audit.record(project=serving.project, actor=actor, action="deployment", summary=summary)
+
+
+def public_project(token: str) -> Project:
+    found = Serving.objects.filter(public_token=token).select_related("project").first()
+    if found is None or found.project.slug.startswith(DELETING):
+        raise NotFound("There is no such page. It may have been closed.")
+    return found.project
 
 
 def set_public(*, project: Project, actor: Member | None, public: bool) -> Serving:

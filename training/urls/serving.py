@@ -1,10 +1,13 @@
 from django.urls import path
 
+from training.api import assist as assist_api
 from training.api import deployment as deployment_api
+from training.api import feedback as feedback_api
 from training.api import predict as predict_api
 from training.api import prediction_files as files_api
-from training.views import deployment, predict, serving_settings
+from training.views import assist, deployment, feedback, predict, public, serving_settings
 
+site = [path("try/<slug:token>/", public.try_it, name="try")]
 pages = [
     path("deployment/", deployment.deployment, name="deployment"),
     path("deployment/stop/", deployment.stop, name="deployment-stop"),
@@ -23,9 +26,18 @@ pages = [
     path("runs/<int:number>/model/", deployment.download_model, name="deployment-model"),
     path("predict/", predict.predict, name="predict"),
     path("predict/files/<uuid:file_id>/", predict.collect_file, name="predict-file"),
+    path("feedback/", feedback.feedback, name="feedback"),
+    path("feedback/drop/", feedback.drop_route, name="feedback-drop"),
+    path("feedback/senders/<int:sender_id>/", feedback.change_sender, name="feedback-sender"),
+    path("assist/", assist.assist, name="assist"),
 ]
 api = [
     path("predict/", predict_api.PredictAPI.as_view(), name="api-predict"),
+    path("feedback/", feedback_api.FeedbackAPI.as_view(), name="api-feedback"),
+    path("feedback/inbox/", feedback_api.InboxAPI.as_view(), name="api-inbox"),
+    path("feedback/drop/", feedback_api.DropRouteAPI.as_view(), name="api-feedback-drop"),
+    path("feedback/senders/<int:sender_id>/", feedback_api.SenderAPI.as_view(), name="api-feedback-sender"),
+    path("assist/", assist_api.AssistAPI.as_view(), name="api-assist"),
     path("predict/files/", files_api.PredictionFilesAPI.as_view(), name="api-prediction-files"),
     path("predict/files/<uuid:file_id>/", files_api.PredictionFileAPI.as_view(), name="api-prediction-file"),
     path(

@@ -1,0 +1,97 @@
+"""Reading the feedback inbox."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from annotation.domain.importing import identity
+from annotation.models import Item, Project
+from training.models.feedback import Feedback, FeedbackText, Sender
+
+PAGE_SIZE = 50
+SENDERS_SHOWN = 3
+State = FeedbackText.State
+
+
+@dataclass
+class Proposal:
+    """One answer to a text, and the senders with the best record among those who gave it."""
+
+    answer: str
+    count: int
+    senders: list[Sender] = field(default_factory=list)
+
+    @property
+    def others(self) -> int:
+        return self.count - len(self.senders)
+
+
+@dataclass
+class Entry:
+    text: FeedbackText
+    proposals: list[Proposal]  # The best supported first.
+    predicted: str | None
+    is_test: bool
+
+
+def waiting(project: Project) -> QuerySet[FeedbackText]:
+    return texts(project)
+
+
+def texts(
+    project: Project, *, state: str = State.WAITING, sender: int | None = None, via: str = ""
+) -> QuerySet[FeedbackText]:
+    found = FeedbackText.objects.filter(project=project, state=state)
+    if sender:
+        found = found.filter(pk__in=Feedback.objects.filter(sender=sender).values("text"))
+    if via:
+        found = found.filter(Exists(Feedback.objects.filter(text=OuterRef("pk"), via=via)))
+    return found.order_by("-trust", "-senders", "pk") if state == State.WAITING else found.order_by("-pk")
+
+
+def counts(project: Project) -> dict[str, int]:
+    return dict(FeedbackText.objects.filter(project=project).values_list("state").annotate(Count("pk")))
+
+
+def routes(project: Project) -> list[tuple[str, int]]:
+    """The keys and pages that waiting feedback came through, with how much."""
+    pending = Feedback.objects.filter(text__project=project, text__state=State.WAITING, upheld=None)
+    return list(pending.values_list("via").annotate(n=Count("pk")).order_by("-n")[:20])
+
+
+def entries(project: Project, chosen: Sequence[FeedbackText]) -> list[Entry]:
+    same_answer = [F("text"), F("answer")]
+    rows = (
+        Feedback.objects.filter(Q(upheld=None) | ~Q(text__state=State.WAITING), text__in=chosen)
+        .select_related("sender")
+        .annotate(
+            place=Window(RowNumber(), partition_by=same_answer, order_by=["-sender__trust", "pk"]),
+            supporters=Window(Count("pk"), partition_by=same_answer),
+        )
+        .filter(place__lte=SENDERS_SHOWN)
+        .order_by("-sender__trust", "-supporters", "pk")
+    )
+    proposals: dict[int, dict[str, Proposal]] = defaultdict(dict)
+    predicted: dict[int, str | None] = {}
+    for row in rows:
+        proposal = proposals[row.text_id].setdefault(row.answer, Proposal(row.answer, row.supporters))
+        proposal.senders.append(row.sender)
+        predicted.setdefault(row.text_id, row.predicted)
+    tested = on_test_side(project, chosen)
+    return [
+        Entry(text, list(proposals[text.pk].values()), predicted.get(text.pk), text.pk in tested)
+        for text in chosen
+    ]
+
+
+def on_test_side(project: Project, chosen: Sequence[FeedbackText]) -> set[int]:
+    """The ids of the texts that repeat a test item, or bear its id."""
+    items = Item.objects.filter(project=project, is_test=True)
+    keys = {text.pk: identity.key_of_id(text.ref) for text in chosen if text.ref}
+    prints = [text.fingerprint for text in chosen]
+    same_text = set(items.filter(fingerprint__in=prints).values_list("fingerprint", flat=True))
+    same_id = set(items.filter(key__in=keys.values()).values_list("key", flat=True))
+    return {text.pk for text in chosen if text.fingerprint in same_text or keys.get(text.pk) in same_id}
