@@ -62,13 +62,13 @@ def refresh(project: Project) -> None:
     adaptive.ask_where_in_doubt(project)
 
 
-def current(project: Project, *fields: str) -> tuple[Quality, bool]:
-    """The stored results, and whether they are up to date. A small project's always are."""
+def current(project: Project, *fields: str, wait: bool = True) -> tuple[Quality, bool]:
+    """The stored results, and whether they are up to date. A small project's are renewed if we may `wait`."""
     fields = (*fields, "report_mark", "report_at")
     quality = freshness.stored(project, *fields)
     if quality.report_mark == freshness.mark(project):
         return quality, True
-    if not freshness.is_small(project):
+    if not (wait and freshness.is_small(project)):
         return quality, False
     refresh(project)
     return freshness.stored(project, *fields), True
@@ -125,7 +125,10 @@ def summary(project: Project, quality: Quality) -> dict[str, Any]:
     report, known = quality.report, labels.of(project)
     return {
         **{name: report[name]["value"] for name in STATISTICS},
-        **{name: report[name] for name in ("level", "verdict", "votes", "compared_votes", "extra_votes")},
+        **{
+            name: report[name]
+            for name in ("level", "verdict", "votes", "compared_votes", "extra_votes", "prompted_votes")
+        },
         "computed_at": quality.report_at,
         "convention_versions": report["versions"],
         "estimates": {name: report[name] for name in STATISTICS},

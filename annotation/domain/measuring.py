@@ -31,9 +31,11 @@ def measure(project: Project) -> tuple[dict[str, Any], dict[str, float], list[Sc
     history = Vote.objects.visible(project).filter(Q(ended=None) | Q(ended=Vote.Ended.ROUND))
     ballots = tables.load(
         project,
-        history.annotate(live=Q(ended=None), imported=Q(origin__isnull=False)),
+        history.annotate(
+            live=Q(ended=None), imported=Q(origin__isnull=False), prompted=Q(suggested__isnull=False)
+        ),
         vote={"pk": int, "round": int, "convention_version": int, "seconds": float}
-        | dict.fromkeys(("live", "imported", "on_gold"), bool),
+        | dict.fromkeys(("live", "imported", "prompted", "on_gold"), bool),
         item={"answer": ANSWER, "gold_answer": ANSWER, "asked": int, "lot": float},
     )
     vote, table = ballots.vote, ballots.table
@@ -43,7 +45,8 @@ def measure(project: Project) -> tuple[dict[str, Any], dict[str, float], list[Sc
     prevalence, reliability = reliabilities(table.where(counted), ballots.anchors)
     report = _report(project, ballots, fair) | {
         "votes": int(counted.sum()),
-        "extra_votes": int((counted & ~fair).sum()),
+        "extra_votes": int((counted & ~fair & ~vote["prompted"]).sum()),
+        "prompted_votes": int((counted & vote["prompted"]).sum()),
         "trend": _trend(project, ballots, fair),
         "rounds": [
             {
@@ -66,16 +69,17 @@ def _planned(project: Project, ballots: Ballots, among: Bools) -> Bools:
     """Those of the votes that would have been asked for whatever the others said.
 
     Gold is put to everyone, and further votes go to the items in doubt. Either would skew agreement.
+    Votes from a file are taken as they come. One cast with a suggestion on screen is not independent.
     """
     table, lot = ballots.table, ballots.item["lot"]
-    rows = np.flatnonzero(among & ~ballots.vote["on_gold"])
+    rows = np.flatnonzero(among & (ballots.vote["imported"] | ~ballots.vote["on_gold"]))
     rows = rows[np.lexsort((ballots.vote["pk"][rows], table.item[rows]))]
     item = table.item[rows]
     turn = np.arange(len(rows)) - np.searchsorted(item, item)
     usual = np.maximum(np.where(lot < project.overlap_share, project.overlap, 1), 1 + (lot < SPOT_CHECKS))
     fair = np.zeros(len(table), dtype=bool)
     fair[rows] = (turn < usual[item]) | (ballots.item["asked"][item] == 0) | ballots.vote["imported"][rows]
-    return fair
+    return fair & ~ballots.vote["prompted"]
 
 
 def _summary(project: Project, ballots: Ballots, chosen: Bools) -> dict[str, Any]:

@@ -65,6 +65,8 @@ def configure(
         raise Refused(f"The practice round and the test need {needed} gold items, and there are {have}.")
     with locked(project):
         rules.save()
+        if required and not project.requires_qualification:  # It is for newcomers.
+            project.members.filter(served__gt=0, exam_questions=None).update(qualified=True)
         projects.update(project=project, actor=actor, requires_qualification=required)
         summary = (
             f"Set the qualification to {rules.practice_items} practice items"

@@ -30,9 +30,9 @@ class Case:
 class Queue:
     """The stored lists, less what has been decided since they were made."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, wait: bool = True) -> None:
         self.project = project
-        self.quality, self.fresh = agreement.current(project, "doubtful", "suspects")
+        self.quality, self.fresh = agreement.current(project, "doubtful", "suspects", wait=wait)
         self.suspects = {pk: (given, guess) for pk, given, guess in self.quality.suspects}
         self.counts = {name: self.quality.doubtful.get(name, {}).get("count", 0) for name in LISTS}
         self._waiting: dict[str, list[int]] = {}

@@ -41,10 +41,10 @@ def settle(project: Project) -> dict[str, Any]:
     item, votes = ballots.item, ballots.table
     result, answer = _decide(project, ballots, votes)
     cast = votes.votes_per_item
-    contested = np.bincount(votes.tally.item, minlength=votes.n_items) > 1
+    opinions = np.bincount(votes.tally.item, minlength=votes.n_items)
     short = cast < np.minimum(item["wanted"], _most_expected(project))
     state = np.select(
-        [cast == 0, result.split, short, contested & (result.confidence < DISPUTED_BELOW)],
+        [cast == 0, result.split, short, (opinions > 1) & (result.confidence < DISPUTED_BELOW)],
         [OPEN, DISPUTED, PROVISIONAL, DISPUTED],
         SETTLED,
     )
@@ -65,7 +65,7 @@ def settle(project: Project) -> dict[str, Any]:
 
     def listing(chosen: Bools) -> dict[str, Any]:
         found = np.flatnonzero(chosen & free)
-        order = np.argsort((result.confidence + result.decided)[found], kind="stable")[:LISTED]
+        order = np.argsort(np.where(result.decided, confidence, -opinions)[found], kind="stable")[:LISTED]
         return {"count": len(found), "items": item["pk"][found[order]].tolist()}
 
     disputed = state == DISPUTED

@@ -64,7 +64,8 @@ def choices(project: Project, **hints: list[int] | None) -> dict[str, Any]:
 @project_page(Role.LEAD)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     project, place = member.project, Place.read(request.GET)
-    lists = review.Queue(project)
+    # Between two rulings the list keeps its order, and no key waits for a refresh.
+    lists = review.Queue(project, wait=not place.keys() & {"ruled", "passed"})
     name = place.get("list") or next((name for name, count in lists.counts.items() if count), "disputed")
     waiting, passed = lists.waiting(name), place.get("passed", 0)
     found = lists.cases([place["item"]] if "item" in place else waiting[passed : passed + 1])

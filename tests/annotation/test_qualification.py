@@ -93,3 +93,12 @@ def test_a_newcomer_meets_dense_balanced_gold_that_looks_like_any_item(project, 
     assert 3 <= sum(text.startswith("gold") for text in texts[45:]) <= 8
     assert all(4 <= texts.count(f"gold {name}") <= 8 for name in NAMES)
     assert len({tuple(item) for item in served}) == 1
+
+
+def test_those_already_labelling_are_not_locked_out(project, lead, annotator):
+    make_items(project, 3, gold=NAMES)
+    make_items(project, 3)
+    client = api_client(annotator)
+    client.post(api_url(project, "queue/"))
+    qualification.configure(project=project, actor=lead, required=True, practice_items=1, test_items=2)
+    assert client.post(api_url(project, "queue/")).status_code == 200
