@@ -3,12 +3,16 @@
 import io
 import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from annotation.formats.guess import guess_mapping
 from annotation.formats.mapping import Mapping
 from annotation.formats.opening import open_table
 from annotation.formats.records import Record, read_records
 from annotation.formats.table import Refusal, Table
+
+SAMPLES = Path(__file__).parent / "samples"
+NUMBERED = {"10": "alice", "11": "bob", "12": "carol"}  # Label Studio's ids for the samples' annotators
 
 
 @dataclass

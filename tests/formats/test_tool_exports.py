@@ -1,12 +1,9 @@
 import json
-from pathlib import Path
 
 import pytest
 
-from tests.formats.reading import read_path
+from tests.formats.reading import NUMBERED, SAMPLES, read_path
 
-SAMPLES = Path(__file__).parent / "samples"
-NUMBERED = {"10": "alice", "11": "bob", "12": "carol"}
 MTURK = "HITId,AssignmentId,WorkerId,AssignmentStatus,WorkTimeInSeconds,Input.text,{},Approve,Reject\n"
 
 

@@ -34,7 +34,7 @@ class Loader:
         self.needs_text = bool(mapping.text or (earlier and earlier[0]))
         self.report = Report()
         self.columns: dict[str, str] = {}  # of the items' data, in order
-        self.vocabulary = Vocabulary(origin)
+        self.vocabulary = Vocabulary(origin, made_here=bool(mapping.key))
         self.erased = ErasedItem.objects.filter(project=origin.project)
         self.matcher = Matcher(origin, has_earlier_items=bool(earlier), mapping=mapping)
         self.sides = Sides(origin, has_earlier_items=bool(earlier))

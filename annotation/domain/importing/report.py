@@ -37,7 +37,7 @@ class Report:
     def outcome(self) -> str:
         amounts = [
             (self.items, "new item"),
-            (self.answers, "answer"),
+            (self.answers, "labelled row"),
             (self.votes, "vote"),
             (len(self.label_ids), "new label"),
             (self.replaced, "replacement"),

@@ -32,16 +32,15 @@ class Sides:
         new: dict[bool, list[int]] = {True: [], False: []}
         for draft in drafts:
             label = draft.imported_answer if draft.gold_answer is None else draft.gold_answer
-            owed[label] += share
             # A group outranks a duplicate; a run leaves test items with a twin in training out of its score.
             ties = (groups[draft.group], draft.fingerprint) if draft.group else (draft.fingerprint,)
             side = draft.is_test
             for tie in ties:
                 side = sides.get(tie) if side is None else side
             if side is None:
-                side = (ties[0] & 0xFFFFFFFF) / 2**32 < owed[label]
+                side = (ties[0] & 0xFFFFFFFF) / 2**32 < _chance(owed[label], share)
             draft.is_test = side
-            owed[label] -= side
+            owed[label] += share - side
             for tie in ties:
                 if tie not in sides:
                     sides[tie] = side
@@ -74,3 +73,10 @@ class Sides:
         with connection.cursor() as cursor:
             cursor.execute(sql, [self.origin.project_id, bulk.as_json(values)])
             return {value: bool(side) for value, side in cursor.fetchall() if side is not None}
+
+
+def _chance(owed: float, share: float) -> float:
+    """Deville's sequential sampling: every item has the chance `share`, whatever its place in the file."""
+    if owed >= 0:
+        return share / max(1 - owed, share)
+    return (owed + share) / (1 + owed) if owed + share > 0 else 0

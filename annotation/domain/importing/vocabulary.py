@@ -18,12 +18,16 @@ _FEW_LABELS = 50
 
 
 class Vocabulary:
-    def __init__(self, origin: Import) -> None:
+    def __init__(self, origin: Import, *, made_here: bool) -> None:
         self.origin, self.project = origin, origin.project
         self.known = labels.of(self.project)
         self.by_key = {label_key(label.name): self.known.by_id[label.pk] for label in self.known.all}
         undone = self.project.imports.filter(undone_at__isnull=False).values_list("report", flat=True)
         self.revivable = {pk for report in undone for pk in report.get("label_ids", ())}
+        # In suggestions, and in a file that was made from the convention, an unknown label is a slip.
+        chooses = made_here or origin.labels_are == Import.LabelsAre.SUGGESTIONS
+        is_full = self.project.kind == Project.Kind.BINARY and len(self.known.active) == 2
+        self.is_closed = is_full or (chooses and bool(self.known.active))
         self.new: dict[int, Label] = {}
         self.multilabel = self.project.is_multilabel
         self._answers: dict[Labels, str] = {}
@@ -55,10 +59,8 @@ class Vocabulary:
             raise Unusable(f"The label “{label.name}” has been retired.")
         if label:
             return label
-        suggests = self.origin.labels_are == Import.LabelsAre.SUGGESTIONS
-        is_full = self.project.kind == Project.Kind.BINARY and len(self.known.active) == 2
         try:
-            if is_full or (suggests and self.known.active):
+            if self.is_closed:
                 return self.known.named(name)
             return Label(project=self.project, name=labels.clean_name(name))
         except Refused as error:

@@ -51,7 +51,7 @@ class Command(commands.Command):
 
         meaning_of = parser.add_argument_group("what the rows are")
         add = meaning_of.add_mutually_exclusive_group().add_argument
-        add("--gold", action="store_true", help="the labels are gold answers")
+        add("--gold", dest="as_gold", action="store_true", help="the labels are gold answers")
         add("--suggestions", metavar="NAME", help="the labels are guesses from this source")
         add("--votes-of", metavar="NAME", help="the labels are this person's votes")
         add = meaning_of.add_argument
@@ -118,7 +118,7 @@ class Command(commands.Command):
 
     def _import(self, name: str, path: str, options: dict[str, Any]) -> Import:
         project, is_new = _find_or_create(options["project"], multilabel=bool(options["multilabel"]))
-        meaning: dict[str, str] = {"labels_are": Import.LabelsAre.GOLD} if options["gold"] else {}
+        meaning: dict[str, str] = {"labels_are": Import.LabelsAre.GOLD} if options["as_gold"] else {}
         for flag, kind in [("suggestions", "suggestions"), ("votes_of", "votes")]:
             if options[flag] is not None:
                 meaning = {"labels_are": kind, "labels_by": options[flag][:100]}
