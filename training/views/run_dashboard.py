@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 
 from annotation.models import Item, Label
 from labelwright.charts import LineChart
-from training.domain import plans, run_files, run_results
+from training.domain import gate, plans, run_files, run_results
 from training.learn.metrics import verdict
 from training.learn.settings import MODELS
 from training.models.runs import Run
@@ -80,12 +80,13 @@ class Dashboard:
 
     @cached_property
     def labels(self) -> list[Row]:
-        """Weakest first, and those that cannot be measured last."""
-        rows = sorted(
-            self.report["holdout"]["labels"], key=lambda row: (not row["support"], row["f1"]["value"] or 0)
-        )
-        floor = self.plan.label_floor
-        return [self._named(row) | {"weak": row["support"] and row["f1"]["value"] < floor} for row in rows]
+        """Weakest first, and last those with too few test items for the gate to judge."""
+        rows = []
+        for row in self.report["holdout"]["labels"]:
+            judged = row["support"] >= gate.MIN_TEST_ITEMS
+            weak = judged and row["f1"]["value"] < self.plan.label_floor
+            rows.append(self._named(row) | {"judged": judged, "weak": weak})
+        return sorted(rows, key=lambda row: (not row["judged"], not row["support"], row["f1"]["value"] or 0))
 
     def keywords(self) -> list[Row]:
         shown = 6 if self.many_labels else 12

@@ -11,45 +11,40 @@ from annotation.models import Item, Member, Project, Role
 from annotation.views.base import page, project_page
 from labelwright.forms import posted, refusals_on
 from training.domain import predictors, run_results, runs
-from training.learn.model import Model
+from training.models.runs import Run
 from training.views.run_forms import ItemForm, checked
+from training.views.try_form import MAX_TYPED, TryForm
 
 WORDS_LISTED = 10
 
 
-class ExplainForm(forms.Form):
-    text = forms.CharField(required=False, strip=False, widget=forms.Textarea({"rows": 3, "dir": "auto"}))
-
-    def __init__(self, *, model: Model, names: dict[int, str], **binding: Any) -> None:
-        super().__init__(**binding)
-        self.columns = {f"column{index}": name for index, name in enumerate(model.column_names)}
-        for field, name in self.columns.items():
-            self.fields[field] = forms.CharField(label=name, required=False)
-        choices = [("", "The likeliest"), *((label, names[label]) for label in model.label_ids)]
+class ExplainForm(TryForm):
+    def __init__(self, run: Run, data: Any) -> None:
+        model, known = predictors.model_of(run), run_results.labels_of(run)
+        super().__init__(model, data)
+        choices = [("", "The likeliest"), *((label, known[label].name) for label in model.label_ids)]
         self.fields["label"] = forms.TypedChoiceField(
             choices=choices, coerce=int, empty_value=None, required=False
         )
-        if not model.uses_text:
-            del self.fields["text"]
+
+    def data_of(self, item: Item) -> dict[str, Any]:
+        cells = {field: (item.data or {}).get(name) for field, name in self.columns.items()}
+        return {"text": item.text[:MAX_TYPED], **cells}
 
 
 @project_page(Role.LEAD)
 def explain(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     run = runs.find_finished(member.project, number)
-    model, binding = predictors.model_of(run), posted(request)
-    if not binding and (item_id := checked(ItemForm, request.GET)["item"]):
+    form, explanation = ExplainForm(run, posted(request).get("data")), None
+    if item_id := checked(ItemForm, request.GET)["item"]:
         item = get_object_or_404(Item.objects.visible(member.project), pk=item_id)
-        cells = {
-            f"column{index}": (item.data or {}).get(name) for index, name in enumerate(model.column_names)
-        }
-        binding = {"data": {"text": item.text, **cells}}
-    names = {pk: label.name for pk, label in run_results.labels_of(run).items()}
-    form, explanation = ExplainForm(model=model, names=names, **binding), None
+        form = ExplainForm(run, form.data_of(item))
     if form.is_valid():
-        typed = form.cleaned_data
-        text, columns = typed.get("text", ""), {name: typed[field] for field, name in form.columns.items()}
+        text, columns = form.typed()
         with refusals_on(form):
-            explained = run_results.explain(run, text=text, columns=columns, label_id=typed["label"])
+            explained = run_results.explain(
+                run, text=text, columns=columns, label_id=form.cleaned_data["label"]
+            )
             explanation = shown(text, explained, member.project)
     return page(request, member, "runs/explain.html", run=run, form=form, explanation=explanation)
 
