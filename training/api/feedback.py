@@ -7,13 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.addresses import client_address
 from annotation.api.base import ProjectAPI
 from annotation.domain import labels
 from annotation.formats.limits import ID_CHARACTERS
 from labelwright.api import validated
 from training.api.deployment import MAX_NUMBER
 from training.domain import feedback, feedback_decisions, inbox, quotas, runs, senders
-from training.domain.quotas import client_address
 from training.models.feedback import FeedbackText, Sender
 
 MAX_ID = 2**63 - 1
@@ -88,7 +88,7 @@ class FeedbackAPI(ProjectAPI):
         answer = labels.answer_named(project, sent["labels"])
         caller = quotas.caller(self.member, key)
         quotas.charge_feedback(
-            project=project, user=f"user-{sent['user']}", caller=caller, address=client_address(request)
+            member=self.member, user=sent["user"], caller=caller, address=client_address(request)
         )
         feedback.receive(
             project=project,

@@ -1,21 +1,14 @@
 """The rate limits on predictions and feedback."""
 
-from django.http import HttpRequest
-
 from accounts import limits
+from accounts.limits import HOUR, MINUTE, Limit
 from accounts.models import ApiKey
 from annotation.models import Member, Project
 from labelwright.errors import Refused
 
-MINUTE, HOUR = 60, 3600
 # One host may run several applications, each with its own key.
 KEYS_PER_ADDRESS = 3
-VISITOR_TRIES_PER_MINUTE = 30
-PAGE_TRIES_PER_MINUTE = 600
-
-
-def client_address(request: HttpRequest) -> str:
-    return request.META.get("REMOTE_ADDR", "")
+VISITOR_TRIES_PER_MINUTE, PAGE_TRIES_PER_MINUTE = 30, 600
 
 
 def caller(member: Member, key: ApiKey | None) -> str:
@@ -24,24 +17,40 @@ def caller(member: Member, key: ApiKey | None) -> str:
 
 
 def charge_predictions(*, member: Member, caller: str, count: int) -> None:
-    amount = member.limit_overrides.get("predictions_per_minute", member.project.predictions_per_minute)
+    amount = _amount(member, "predictions_per_minute")
     if amount and count > amount:
         raise Refused(f"The limit is {amount:,} predictions a minute, so send fewer than {count:,} at once.")
-    limits.charge(caller, what="predictions a minute", amount=amount, seconds=MINUTE, cost=count)
-
-
-def charge_try(*, project: Project, address: str) -> None:
-    limits.charge(project.pk, address, what="tries a minute", amount=VISITOR_TRIES_PER_MINUTE, seconds=MINUTE)
     limits.charge(
-        project.pk, what="tries a minute on this page", amount=PAGE_TRIES_PER_MINUTE, seconds=MINUTE
+        caller, what="predictions a minute", amount=amount, seconds=MINUTE, cost=count, counter=True
     )
 
 
-def charge_feedback(*, project: Project, user: str, caller: str, address: str) -> None:
-    per_key = project.feedback_per_key_hour
-    for who, what, amount in (
-        (user, "corrections an hour from one user", project.feedback_per_user_hour),
-        (caller, "corrections an hour through one key or page", per_key),
-        (address, "corrections an hour from one address", per_key and per_key * KEYS_PER_ADDRESS),
-    ):
-        limits.charge(project.pk, who, what=what, amount=amount, seconds=HOUR)
+def charge_feedback(*, member: Member, caller: str, user: str, address: str) -> None:
+    project, per_key = member.project, _amount(member, "feedback_per_key_hour")
+    per_address = per_key and per_key * KEYS_PER_ADDRESS
+    limits.charge_all(
+        [
+            Limit(
+                (project.pk, user), "corrections an hour from one user", project.feedback_per_user_hour, HOUR
+            ),
+            Limit(caller, "corrections an hour through one key", per_key, HOUR),
+            Limit((project.pk, address), "corrections an hour from one address", per_address, HOUR),
+        ]
+    )
+
+
+def charge_visitors_try(*, project: Project, address: str) -> None:
+    one = Limit((project.pk, address), "tries a minute", VISITOR_TRIES_PER_MINUTE, MINUTE)
+    everyone = Limit(project.pk, "tries a minute on this page", PAGE_TRIES_PER_MINUTE, MINUTE)
+    limits.charge_all([one, everyone], anonymous=True)
+
+
+def charge_visitors_feedback(*, project: Project, address: str) -> None:
+    """An address counts as one end user, and the page as one key."""
+    one = Limit((project.pk, address), "corrections an hour", project.feedback_per_user_hour, HOUR)
+    everyone = Limit(project.pk, "corrections an hour on this page", project.feedback_per_key_hour, HOUR)
+    limits.charge_all([one, everyone], anonymous=True)
+
+
+def _amount(member: Member, limit: str) -> int | None:
+    return member.limit_overrides.get(limit, getattr(member.project, limit))

@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
+from accounts.addresses import client_address
 from annotation.domain import labels
 from annotation.models import Project
 from labelwright.errors import Limited
 from labelwright.forms import refusals_on
 from training.domain import feedback, predicting, quotas, serving
-from training.domain.quotas import client_address
 from training.views.predict import shown
 from training.views.try_form import TryForm
 
@@ -43,7 +43,7 @@ def try_it(request: HttpRequest, token: str) -> HttpResponse:
                 if "correct" in request.POST:
                     context |= _correct(request, project, text, row, address)
                 else:
-                    quotas.charge_try(project=project, address=address)
+                    quotas.charge_visitors_try(project=project, address=address)
                     context["result"] = shown(predictor, predicting.answer(predictor, [text], [row]))
                     context["correction"] = CorrectionForm(project)
             except Limited as error:
@@ -62,7 +62,7 @@ def _correct(request: HttpRequest, project: Project, text: str, row: Any, addres
     right = correction.cleaned_data["right"]
     chosen = map(labels.of(project).with_id, map(int, right if project.is_multilabel else [right]))
     answer, name = labels.answer_of(project, chosen), feedback.visitor(project, address)
-    quotas.charge_feedback(project=project, user=name, caller=feedback.PUBLIC_PAGE, address=address)
+    quotas.charge_visitors_feedback(project=project, address=address)
     feedback.receive(
         project=project,
         sender=name,
