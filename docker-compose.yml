@@ -12,7 +12,7 @@ x-labelwright: &labelwright
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env; see docs/deployment.md}
     REDIS_URL: redis://redis/0
     LABELWRIGHT_URL: ${LABELWRIGHT_URL:-http://localhost:8000}
-    LABELWRIGHT_LOG_FORMAT: json
+    LABELWRIGHT_LOG_FORMAT: ${LABELWRIGHT_LOG_FORMAT:-json}
   volumes:
     - files:/data
   depends_on:

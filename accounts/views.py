@@ -1,6 +1,7 @@
-from django.contrib import auth, messages
+from allauth.account.utils import perform_login
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect, render, resolve_url
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -26,8 +27,9 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     form.fields["username"].disabled = found.user is not None
     if form.is_valid():
         with refusals_on(form):
-            auth.login(request, invitations.sign_up(invitation=found, **form.cleaned_data))
-            return redirect(destination)
+            person = invitations.sign_up(invitation=found, **form.cleaned_data)
+            # Through allauth, so that a new password does not get anyone past their second factor.
+            return perform_login(request, person, redirect_url=resolve_url(destination))
     return render(request, "accounts/invitation.html", {"invitation": found, "form": form})
 
 

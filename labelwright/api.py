@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labelwright.errors import Refused
+from labelwright.proxies import WRONG_ORIGIN, is_about_origin
 
 
 class JSONRenderer(renderers.BaseRenderer):
@@ -59,7 +60,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, exceptions.ValidationError):
         response.data = {"detail": _sentence(error.detail), "code": "invalid", "fields": error.detail}
     else:
-        response.data["code"] = response.data["detail"].code
+        detail = response.data["detail"]
+        response.data = {"detail": WRONG_ORIGIN if is_about_origin(detail) else detail, "code": detail.code}
     return response
 
 

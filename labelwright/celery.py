@@ -10,6 +10,7 @@ from django.db import connection
 from filelock import FileLock
 
 from labelwright import jobs
+from labelwright.jobs import limits
 from labelwright.models import Job
 
 BROKER_FILE = settings.HOME / "broker.sqlite3"
@@ -36,7 +37,8 @@ else:
 @app.task(name="labelwright.run_job")
 def run_job(job_id: int) -> None:
     try:
-        jobs.run(job_id)
+        with limits.enforced(job_id):
+            jobs.run(job_id)
     finally:
         connection.close()
 

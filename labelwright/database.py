@@ -14,17 +14,16 @@ from filelock import FileLock
 from labelwright.errors import Refused
 
 
-def upgrade() -> bool:
-    """Apply missing migrations, after copying an embedded database that holds data. True if any were."""
+def upgrade(*, copy_first: bool = True) -> None:
+    """Apply missing migrations, after copying an embedded database that holds data."""
     if not _pending():
-        return False
+        return
     with FileLock(settings.HOME / "migrate.lock"):
         if not _pending():
-            return False
-        if settings.EMBEDDED and connection.introspection.table_names():
+            return
+        if copy_first and settings.EMBEDDED and connection.introspection.table_names():
             _copy_embedded()
         call_command(migrate.Command(), verbosity=0, interactive=False, skip_checks=True)
-    return True
 
 
 def require_current() -> None:

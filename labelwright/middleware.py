@@ -1,11 +1,17 @@
+import logging
+import time
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from labelwright.errors import Refused
+from labelwright.proxies import WRONG_HOST
+
+logger = logging.getLogger("labelwright.requests")
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -14,10 +20,23 @@ CONTENT_SECURITY_POLICY = (
 )
 
 
-def security_headers(get_response: Handler) -> Handler:
+def outermost(get_response: Handler) -> Handler:
+    """Check the host's name, add the security policy, and log the request."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
+        start = time.perf_counter()
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return HttpResponse(WRONG_HOST, status=400, content_type="text/plain")
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        if logger.isEnabledFor(logging.INFO):
+            # The route and not the path, since links that grant access have their secret in it.
+            route = request.resolver_match.route if request.resolver_match else ""
+            took = round((time.perf_counter() - start) * 1000, 1)
+            fields = {"method": request.method, "route": route, "status": response.status_code, "ms": took}
+            logger.info("%(method)s /%(route)s %(status)s %(ms)s ms", fields, extra=fields)
         return response
 
     return middleware

@@ -60,6 +60,14 @@ class Job(models.Model):
     def finished(self) -> bool:
         return self.state not in self.UNFINISHED
 
+    @property
+    def seconds(self) -> float:
+        return (
+            (self.finished_at - self.started_at).total_seconds()
+            if self.finished_at and self.started_at
+            else 0
+        )
+
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":

@@ -30,7 +30,15 @@ FORCE_SCRIPT_NAME = _site.path or None
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _site.path or "/"
 SESSION_COOKIE_NAME = "labelwright_session"
 CSRF_COOKIE_NAME = "labelwright_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+CSRF_FAILURE_VIEW = "labelwright.proxies.csrf_failure"
+if _site.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = ["healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Whether HSTS covers sub-domains, or is preloaded, is for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 TRUSTED_PROXIES = env.list("LABELWRIGHT_TRUSTED_PROXIES", default=[])
 
 DATABASE_URL = env.str("DATABASE_URL", "")
@@ -72,11 +80,13 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "rest_framework",
 ]
 MIDDLEWARE = [
-    "labelwright.middleware.security_headers",
+    "labelwright.middleware.outermost",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -138,6 +148,24 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 
+MFA_TOTP_ISSUER = "Labelwright"
+if env.bool("LABELWRIGHT_REQUIRE_TWO_FACTOR", False):
+    MIDDLEWARE.append("accounts.sign_in.require_two_factor")
+
+SOCIALACCOUNT_ADAPTER = "accounts.sign_in.SingleSignOnAdapter"
+OIDC_URL = env.str("LABELWRIGHT_OIDC_URL", "")
+OIDC_SIGNUP = env.bool("LABELWRIGHT_OIDC_SIGNUP", False)
+if OIDC_URL:
+    INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    _provider = {
+        "provider_id": "sso",
+        "name": env.str("LABELWRIGHT_OIDC_NAME", "single sign-on"),
+        "client_id": env.str("LABELWRIGHT_OIDC_CLIENT_ID"),
+        "secret": env.str("LABELWRIGHT_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "accounts.authentication.KeyAuthentication",
@@ -151,13 +179,25 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "labelwright.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Labelwright", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Labelwright",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+}
 
+_json_logs = env.str("LABELWRIGHT_LOG_FORMAT", "text") == "json"
+_log_format = {"class": "pythonjsonlogger.orjson.OrjsonFormatter"} if _json_logs else {}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "text"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LABELWRIGHT_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s", **_log_format}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "labelwright": {"level": env.str("LABELWRIGHT_LOG_LEVEL", "WARNING").upper()},
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},
+    },
 }

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from labelwright import views
+from labelwright import api_reference, views
 
 urlpatterns = [
     path("", include("annotation.urls")),
@@ -9,4 +9,5 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("healthz", views.healthz, name="healthz"),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("api/v1/", api_reference.reference, name="reference"),
 ]

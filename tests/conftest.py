@@ -6,9 +6,11 @@ import pytest
 from django.conf import settings as django_settings
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
+from redis import from_url as redis_client
 
 from accounts import limits
 from tests import factories
+from tests.servers import Postgres, Redis
 from tests.site import Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -58,9 +60,22 @@ def site(tmp_path):
     """A site in its own processes, on the same kind of database as the other tests. Nothing is started yet."""
     redis = django_settings.REDIS_URL
     if redis:  # Its own Redis database, or its workers would be handed the other tests' messages.
-        from redis import Redis
-
         redis = urlsplit(redis)._replace(path=f"/{int(urlsplit(redis).path.strip('/') or 0) + 1}").geturl()
-        Redis.from_url(redis).flushdb()
+        redis_client(redis).flushdb()
     with Site(tmp_path / "home", postgres=django_settings.DATABASE_URL, redis=redis) as running:
         yield running
+
+
+@pytest.fixture
+def team_site(tmp_path):
+    """A site on PostgreSQL and Redis servers of its own, `site.postgres` and `site.redis`, which a test may kill."""
+    for server in (Postgres, Redis):
+        if not server.path():
+            pytest.skip(f"{server.program} is not installed")
+    with (
+        Postgres() as postgres,
+        Redis() as redis,
+        Site(tmp_path / "team", postgres=postgres.url, redis=redis.url) as site,
+    ):
+        site.postgres, site.redis = postgres, redis
+        yield site

@@ -73,6 +73,7 @@ class Site:
             "LABELWRIGHT_HOME": str(self.home),
             "DATABASE_URL": self.database.url if self.database else "",
             "REDIS_URL": redis or "",
+            "DJANGO_ALLOW_ASYNC_UNSAFE": "",
             **environment,
         }
         self.command = [sys.executable, "-m", "labelwright"]

@@ -36,9 +36,9 @@ def for_first_admin(*, destination: str = "") -> str | None:
     return create(title="Set up Labelwright", site_admin=True, destination=destination)
 
 
-def for_password(*, user: User, created_by: User | None = None) -> str:
+def for_password(*, user: User) -> str:
     Invitation.objects.filter(user=user).delete()
-    return create(title=f"Choose a password for {user.username}", user=user, created_by=created_by)
+    return create(title=f"Choose a password for {user.username}", user=user)
 
 
 def pending() -> QuerySet[Invitation]:
@@ -68,8 +68,7 @@ def accept(*, invitation: Invitation, user: User) -> None:
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise NotFound(GONE)
     if invitation.site_admin:
-        user.is_superuser = True
-        user.save(update_fields=["is_superuser"])
+        users.set_site_admin(user=user, value=True)
     accepted.send(sender=None, invitation=invitation, user=user)
 
 

@@ -1,13 +1,23 @@
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.dispatch import Signal
 
 from accounts.models import User
-from labelwright.errors import Conflict, Refused
+from labelwright.errors import Conflict, NotFound, Refused
+
+# Sent with `user` just before their account is deleted.
+erasing = Signal()
 
 
 def find(username: str) -> User | None:
     return User.objects.filter(username__iexact=username.strip()).first()
+
+
+def named(username: str) -> User:
+    if user := find(username):
+        return user
+    raise NotFound(f"There is no user “{username}”.")
 
 
 def create(*, username: str, password: str | None = None) -> User:
@@ -38,3 +48,26 @@ def _set_password(user: User, password: str | None) -> None:
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from error
     user.set_password(password)
+
+
+@transaction.atomic
+def set_site_admin(*, user: User, value: bool) -> None:
+    if user.is_guest:
+        raise Conflict("A guest cannot be a site admin.")
+    if not value:
+        _check_not_last_site_admin(user)
+    user.is_superuser = value
+    user.save(update_fields=["is_superuser"])
+
+
+@transaction.atomic
+def erase(*, user: User) -> None:
+    """Delete the account with its keys and links. The apps keep its work, under no name."""
+    _check_not_last_site_admin(user)
+    erasing.send(sender=None, user=user)
+    user.delete()
+
+
+def _check_not_last_site_admin(user: User) -> None:
+    if user.is_superuser and not User.objects.filter(is_superuser=True).exclude(pk=user.pk).exists():
+        raise Conflict("The site needs an admin. Make someone else one first.")

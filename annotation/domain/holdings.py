@@ -57,6 +57,8 @@ class Target:
     live_answer: str | None
     live_unsure: bool | None
     live_note: str | None
+    gold_answer: str | None
+    removed: bool
 
 
 _LEASED_TO_OTHERS = """
@@ -71,8 +73,7 @@ _READ = f"""
            CASE WHEN i.id = %(target)s THEN {_LEASED_TO_OTHERS} END,
            i.id = %(target)s AND EXISTS (SELECT 1 FROM annotation_vote k
                                          WHERE k.item_id = i.id AND +k.member_id = %(member)s AND k.key = %(key)s),
-           v.id, v.answer, v.unsure, v.note,
-           i.removed
+           v.id, v.answer, v.unsure, v.note, i.gold_answer, i.removed
     FROM annotation_item i
     LEFT JOIN annotation_lease l ON l.item_id = i.id AND l.member_id = %(member)s
     LEFT JOIN annotation_vote v ON v.item_id = i.id AND v.member_id = %(member)s AND v.ended IS NULL
@@ -81,7 +82,10 @@ _READ = f"""
                    UNION ALL SELECT %(target)s)
 """
 _READ_WITH_MEMBER = f"""
-    SELECT m.standing, m.cursor, m.served, m.gold_served, held.*
+    SELECT m.standing, m.cursor, m.served, m.gold_served,
+           CASE WHEN %(capped)s THEN (SELECT COUNT(*) FROM annotation_vote WHERE member_id = %(member)s
+                                      AND answer IS NOT NULL AND (ended IS NULL OR ended = 'round')) ELSE 0 END,
+           held.*
     FROM annotation_member m LEFT JOIN ({_READ}) held ON 1 = 1 WHERE m.id = %(member)s
 """
 
@@ -135,11 +139,13 @@ _LEASE_COLUMNS = (
     "issued_at",
     "expires_at",
 )
+# A lease that is issued again keeps its first time, since the item may have been in an outbox all along.
+_RENEWED = [name for name in _LEASE_COLUMNS if name not in ("item_id", "issued_at")]
 _LEASE_ROW = f"(%s{', %s' * len(_LEASE_COLUMNS)})"
 _WRITE_LEASES = f"""
     INSERT INTO annotation_lease (member_id, {", ".join(_LEASE_COLUMNS)}) VALUES {{rows}}
     ON CONFLICT (item_id, member_id) DO UPDATE
-    SET {", ".join(f"{name} = excluded.{name}" for name in _LEASE_COLUMNS[1:])}
+    SET {", ".join(f"{name} = excluded.{name}" for name in _RENEWED)}
 """
 
 
@@ -159,21 +165,26 @@ class Holdings:
         self.target: Target | None = None
         self._changed: dict[int, Holding] = {}
 
+        # Counting a member's votes takes time, so it is done only where they have a cap.
+        capped = "votes_in_all" in member.limit_overrides
         rows = execute(
-            _READ_WITH_MEMBER, {"member": member.pk, "now": self.now, "target": target, "key": key}
+            _READ_WITH_MEMBER,
+            {"member": member.pk, "now": self.now, "target": target, "key": key, "capped": capped},
         )
-        member.standing, member.cursor, member.served, member.gold_served = rows[0][:4]
+        member.standing, member.cursor, member.served, member.gold_served, self.votes_given = rows[0][:5]
         for row in rows:
-            if row[4] is None:
+            if row[5] is None:
                 continue
-            holding = Holding(*row[4:14])
+            holding = Holding(*row[5:15])
             holding.as_gold = bool(holding.as_gold)
-            details = Target(holding, *row[14:24])
+            details = Target(holding, *row[15:])
             # Without a lease or a vote, the item is none of this member's business.
             if holding.item_id == target and (holding.state or details.live_vote_id):
                 self.target = details
             if holding.state == HELD and holding.expires_at > self.now:
-                if details.live_vote_id or row[24]:  # A file brought their vote, or a lead removed the item.
+                if (
+                    details.live_vote_id or details.removed
+                ):  # A file brought their vote, or a lead removed the item.
                     self.set_state(holding, ANSWERED if details.live_vote_id else RETURNED)
                 else:
                     self.held.append(holding)
@@ -230,6 +241,8 @@ class Holdings:
         gold = [row for row in rows if row[3]][: min(len(ordinary), room - 1)]
         taken = ordinary[: room - len(gold)]
         member.cursor = taken[-1][-1]
+        if all(row[4] is None for row in taken):  # A suggestion on gold alone would give it away.
+            gold = [(*row[:4], None, None, row[-1]) for row in gold]
         if gold:
             # All are shuffled, or asking twice would show which ones had moved.
             taken = random.sample(taken + gold, len(taken) + len(gold))

@@ -90,6 +90,20 @@ def set_standing(
         slots.recount_soon(project, voter=member)
 
 
+def anonymise(*, user: User, **signal: Any) -> None:
+    """Their votes stay and count, but no longer say whose they were. Their notes go, being in their own words."""
+    for member in user.memberships.select_related("project").order_by("project"):
+        with locked(member.project):
+            member.name, member.removed = _free_name(member.project, f"Erased {member.pk}"), True
+            member.save(update_fields=["name", "removed"])
+            member.votes.exclude(note="").update(note="")
+            slots.release(member)
+            slots.reopen(member.project)
+            audit.record(
+                project=member.project, actor=None, action="role", subject=member, summary="Account erased"
+            )
+
+
 def outsiders(*, project: Project, names: Iterable[str]) -> dict[str, Member]:
     """The members with these names, for votes that come in a file. Unknown names become outside annotators."""
     with locked(project):

@@ -26,6 +26,6 @@ def check_standing(member: Member) -> None:
 
 def refill(holdings: Holdings) -> list[Holding]:
     if holdings.member.standing == Member.Standing.GOOD:
-        holdings.refill(most=pace.allowance(holdings.member, FULL))
+        holdings.refill(most=pace.allowance(holdings, FULL))
     holdings.save()
     return holdings.held

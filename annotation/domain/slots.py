@@ -23,6 +23,7 @@ from django.db.models import (
 )
 from django.db.models.functions import Coalesce, Greatest
 
+from annotation.domain import labels
 from annotation.domain.locks import locked
 from annotation.models import Item, Lease, Member, Project, Role, Vote
 from labelwright import jobs
@@ -181,7 +182,10 @@ def order_gold(project: Project) -> None:
     ):
         by_answer[answer].append(pk)
     ranks = []
-    for ids in by_answer.values():
+    known = labels.latest(project)
+    for answer, ids in by_answer.items():
+        if any(label.retired_at for label in known.of(answer or "")):
+            continue  # Nobody can get it right any more.
         random.shuffle(ids)
         # Spread over two turns, so that one gold item's label does not give away the next one's.
         ranks += [(turn // 2 + random.random(), pk) for turn, pk in enumerate(ids)]

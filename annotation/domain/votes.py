@@ -56,7 +56,7 @@ def cast(
         seconds=seconds,
         key=key,
     )
-    with locked(project):
+    with pace.watch(member, item_id), locked(project):
         holdings = Holdings(member, target=item_id, key=key)
         target = holdings.target
         if target is None:

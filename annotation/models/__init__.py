@@ -1,4 +1,4 @@
-from annotation.models import crowd, erasures, quality
+from annotation.models import crowd, erasures, quality, search
 from annotation.models.audit import AuditEntry
 from annotation.models.imports import Import
 from annotation.models.items import Item, Suggestion
@@ -21,4 +21,5 @@ __all__ = [
     "crowd",
     "erasures",
     "quality",
+    "search",
 ]

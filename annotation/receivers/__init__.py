@@ -1,3 +1,3 @@
-from annotation.receivers import crowd, imports, labelling, quality, team
+from annotation.receivers import crowd, imports, labelling, planner, quality, search, team
 
-__all__ = ["crowd", "imports", "labelling", "quality", "team"]
+__all__ = ["crowd", "imports", "labelling", "planner", "quality", "search", "team"]

@@ -4,12 +4,13 @@ from typing import Any
 from django.db.models import Q
 from django.dispatch import receiver
 
-from accounts.domain import invitations
+from accounts.domain import invitations, users
 from annotation.domain import members, slots
 from annotation.models import Lease, Project
 from labelwright.jobs.sweep import swept
 
 invitations.accepted.connect(members.join)
+users.erasing.connect(members.anonymise)
 
 
 @receiver(swept)

@@ -98,6 +98,14 @@ def finish(job: Job, state: str, **outcome: Any) -> None:
     if not unchanged.update(state=state, finished_at=timezone.now(), **outcome):
         return
     job.refresh_from_db()
+    fields = {
+        "job": job.pk,
+        "handler": job.handler,
+        "project": job.scope,
+        "state": state,
+        "seconds": job.seconds,
+    }
+    logger.info("Job %(job)s (%(handler)s) is %(state)s", fields, extra=fields)
     if state == Job.State.DONE:
         return
     for child in job.children.filter(state__in=Job.UNFINISHED):

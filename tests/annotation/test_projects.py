@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
 from rest_framework.test import APIClient
 
 from accounts.models import User
@@ -114,3 +115,9 @@ def test_deleting_a_project_removes_its_rows_and_files_and_no_others(admin):
 
     assert (Project.objects.get(), Item.objects.count(), Vote.objects.count()) == (other, 2, 0)
     assert not default_storage.exists(path)
+
+
+def test_sqlite_finds_an_items_votes_by_the_item_and_not_by_its_project(project):
+    plan = Vote.objects.counted(project).filter(item=1).explain()
+
+    assert "vote_order" not in plan or connection.vendor != "sqlite"

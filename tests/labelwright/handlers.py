@@ -1,5 +1,7 @@
 """Small jobs to test the machinery with."""
 
+import time
+
 from labelwright import jobs
 from labelwright.errors import Refused
 
@@ -18,3 +20,11 @@ def double(progress, *, number):
 def double_each(progress, *, numbers):
     children = [jobs.enqueue(double, scope=None, parent=progress.job, number=number) for number in numbers]
     return jobs.gather(progress, children, start=0, end=1)
+
+
+@jobs.handler("Hogging", long=True)
+def hog(progress, *, megabytes):
+    """Holds memory for two minutes, and never asks whether it should stop."""
+    held = b"x" * (megabytes * 2**20)
+    time.sleep(120)
+    return len(held)

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotation.domain import finals, labels
 from annotation.models import Label, Project
-from training.domain import deployments, plans, runs
+from training.domain import deployments, inbox, plans, runs
 
 # Below this many final labels a score says little, so labelling comes before training.
 WORTH_TRAINING = 100
@@ -49,7 +49,7 @@ class Overview:
         self.run = runs.latest(project)
         self.f1 = self.run.summary["macro_f1"] if self.run else None
         self.deployment = deployments.current(project)
-        self.feedback = 0  # INBOX
+        self.feedback = inbox.waiting(project).count()
 
     def _url(self, page: str) -> str:
         return reverse(page, args=[self.project.slug])

@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from allauth.mfa.models import Authenticator
+
 from accounts.domain import invitations, users
 from labelwright import commands, links
-from labelwright.errors import NotFound
 
 
 class Command(commands.Command):
@@ -13,12 +14,16 @@ class Command(commands.Command):
         who = parser.add_mutually_exclusive_group(required=True)
         who.add_argument("user", nargs="?", help="who has no password, or has forgotten it")
         who.add_argument("--site-admin", action="store_true", help="whoever follows the link becomes one")
+        parser.add_argument(
+            "--reset-two-factor", action="store_true", help="the user has lost their device too"
+        )
 
-    def handle(self, *, user: str | None, **options: Any) -> None:
+    def handle(self, *, user: str | None, reset_two_factor: bool, **options: Any) -> None:
         if user is None:
             path = invitations.create(title="Become a site admin", site_admin=True)
-        elif found := users.find(user):
-            path = invitations.for_password(user=found)
         else:
-            raise NotFound(f"There is no user “{user}”.")
+            found = users.named(user)
+            path = invitations.for_password(user=found)
+            if reset_two_factor:
+                Authenticator.objects.filter(user=found).delete()
         self.stdout.write(links.absolute(path))

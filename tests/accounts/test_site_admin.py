@@ -1,0 +1,53 @@
+import pytest
+from django.apps import apps
+
+from accounts.domain import keys
+from accounts.models import User
+from annotation.domain import agreement
+from annotation.models import Vote
+from labelwright import jobs
+from tests.factories import make_items, make_member, make_votes, run_jobs
+from tests.labelwright import handlers
+
+
+@pytest.fixture
+def root(db, client):
+    client.force_login(user := User.objects.create_superuser("root"))
+    return user
+
+
+def test_erasing_an_account_keeps_its_votes_and_leaves_its_name_nowhere(client, root, project, annotator):
+    person = make_member(project, "lead", name="marguerite")
+    keys.create(user=person.user, name="script")
+    make_votes(
+        project, [(who, item, "mixed") for item in make_items(project, 5) for who in (person, annotator)]
+    )
+    person.votes.update(note="Marguerite here")
+    agreement.refresh(project)
+
+    client.post(f"/site/people/{person.user_id}/", {"action": "erase"})
+    run_jobs()
+
+    assert Vote.objects.counted(project).count() == 10
+    for model in apps.get_models():
+        assert "marguerite" not in str(list(model.objects.values())).lower(), model
+
+
+@pytest.mark.parametrize("action", ["erase", "demote"])
+def test_the_site_keeps_an_admin(client, root, action):
+    assert "needs an admin" in client.post(f"/site/people/{root.pk}/", {"action": action}).text
+    assert User.objects.get().is_superuser
+
+
+def test_the_status_page_shows_missing_workers_and_failures_and_cancels_jobs(client, root):
+    jobs.enqueue(handlers.double, scope=None, number=-1)
+    run_jobs()
+    waiting = jobs.enqueue(handlers.double, scope=None, number=1)
+
+    page = client.get("/site/").text
+    client.post(f"/site/jobs/{waiting.pk}/cancel/")
+
+    assert "No worker is alive for long jobs" in page
+    assert "That is negative." in page
+    waiting.refresh_from_db()
+    assert waiting.state == "cancelled"
