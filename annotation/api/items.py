@@ -101,8 +101,9 @@ class ItemCountAPI(ProjectAPI):
         responses=inline_serializer("ItemCount", {"count": serializers.IntegerField()}),
     )
     def get(self, request: Request, slug: str) -> Response:
-        items = browsing.matching(self.project, **validated(ItemFilter, request.query_params))
-        return Response({"count": items.count()})
+        return Response(
+            {"count": browsing.count(self.project, **validated(ItemFilter, request.query_params))}
+        )
 
 
 class ItemAPI(ProjectAPI):

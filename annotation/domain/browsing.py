@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
 
 from annotation import answers
-from annotation.domain import labels, search
+from annotation.domain import freshness, labels, search
 from annotation.models import Item, Project, Vote
 
 PAGE_SIZE = 50
@@ -44,7 +44,7 @@ def matching(
     if label:
         items = items.filter(_has_label(project, label))
     if q:
-        items = items.filter(search.matching(q))
+        items = items.filter(search.matching(project, q))
     if annotator:
         theirs = Vote.objects.visible(project).filter(item=OuterRef("pk"), member=annotator, ended=None)
         items = items.filter(Exists(theirs))
@@ -55,6 +55,15 @@ def matching(
         distinct = votes.values("item").annotate(answers=Count(_current_answer(project), distinct=True))
         items = items.filter(vote_count__gt=1).filter(Exists(distinct.filter(answers__gt=1)))
     return items
+
+
+def count(project: Project, **filters: Any) -> int:
+    if not any(filters.values()) and "ids" not in filters:
+        # Votes cannot change the total, so the stored one holds until the project's revision moves.
+        quality = freshness.stored(project, "finals_mark", "progress")
+        if quality.finals_mark.startswith(f"{project.revision} "):
+            return quality.progress["items"]
+    return matching(project, **filters).count()
 
 
 def _has_label(project: Project, label_id: int) -> Q:

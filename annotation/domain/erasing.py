@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connection
 from django.dispatch import Signal
 
-from annotation.domain import audit, slots
+from annotation.domain import audit, search_index, slots
 from annotation.domain.locks import locked
 from annotation.models import Item, Member, Project
 from annotation.models.erasures import ErasedItem
@@ -42,6 +42,7 @@ def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, ru
                 (ErasedItem(project=project, key=key) for key in keys), ignore_conflicts=True
             )
             items.only("pk").delete()
+    search_index.erase(project, item_ids)
     with locked(project):
         slots.reopen(project)
         learned = f"; learned from by run {', '.join(map(str, runs))}" if runs else ""

@@ -6,22 +6,21 @@ its forms. A quick ASCII-only LIKE goes first, and is all that a plain English w
 
 import re
 import unicodedata
-from collections import defaultdict
-from functools import cache
 from typing import Any
 
 from django.db.models import F, Lookup, Q
 
+from annotation.domain import letter_case, search_index
+from annotation.domain.importing.bulk import listed
+from annotation.models import Project
 from labelwright.errors import Refused
 
 MAX_CHARACTERS = 200
 MAX_TERMS = 10
 _TERM = re.compile(r'["“”„]([^"“”„]+)["“”„]|(\S+)')
-# No letter above this code point has a second case.
-_LAST_CASED = 0x1E943
 
 
-def terms(query: str) -> list[str]:
+def _terms(query: str) -> list[str]:
     """Its words, and the phrases that it puts in quotes."""
     found = list(dict.fromkeys(phrase or word for phrase, word in _TERM.findall(query)))
     if len(found) > MAX_TERMS:
@@ -29,17 +28,17 @@ def terms(query: str) -> list[str]:
     return found
 
 
-def matching(query: str) -> Q:
+def matching(project: Project, query: str) -> Q:
     """Items whose text holds every term, or whose id is the query."""
-    every = Q()
-    for term in terms(query):
-        every &= Q(*(_Holds(F("text"), spelling) for spelling in _spellings(term)), _connector=Q.OR)
-    return every | Q(ref=query)
+    sought = [_spellings(term) for term in _terms(query)]
+    every = Q(*(Q(*(_Holds(F("text"), each) for each in term), _connector=Q.OR) for term in sought))
+    ids = search_index.candidates(project, sought)
+    return (every | Q(ref=query)) & (Q() if ids is None else Q(pk__in=listed(ids)))
 
 
 def pattern(query: str) -> re.Pattern[str]:
     """Finds the same terms in a string, for highlighting."""
-    spellings = (spelling for term in terms(query) for spelling in _spellings(term))
+    spellings = (spelling for term in _terms(query) for spelling in _spellings(term))
     return re.compile("|".join(map(_regex, sorted(spellings, key=len, reverse=True))))
 
 
@@ -51,27 +50,16 @@ def _spellings(term: str) -> list[str]:
     return sorted(spelt | {unicodedata.normalize(form, each) for each in spelt for form in ("NFC", "NFD")})
 
 
-def _forms(letter: str) -> str:
-    if letter.isascii():
-        return letter.lower() + letter.upper() if letter.isalpha() else letter
-    return "İIıi" if letter in "İı" else _letters_by_fold().get(letter.casefold(), letter)
-
-
-@cache
-def _letters_by_fold() -> dict[str, str]:
-    letters: dict[str, str] = defaultdict(str)
-    for letter in map(chr, range(_LAST_CASED + 1)):
-        if letter.lower() != letter.upper():
-            letters[letter.casefold()] += letter
-    return letters
-
-
 def _regex(term: str) -> str:
-    return "".join(f"[{forms}]" if len(forms) > 1 else re.escape(forms) for forms in map(_forms, term))
+    return "".join(
+        f"[{forms}]" if len(forms) > 1 else re.escape(forms) for forms in map(letter_case.forms, term)
+    )
 
 
 def _glob(term: str) -> str:
-    return "".join(f"[{forms}]" if len(forms) > 1 or forms in "*?[" else forms for forms in map(_forms, term))
+    return "".join(
+        f"[{forms}]" if len(forms) > 1 or forms in "*?[" else forms for forms in map(letter_case.forms, term)
+    )
 
 
 class _Holds(Lookup):
@@ -88,13 +76,12 @@ class _Holds(Lookup):
     def _sql(
         self, connection: Any, ascii_folded: str, exact: str, exact_pattern: str
     ) -> tuple[str, list[str]]:
-        open_letters = {letter for letter in self.rhs if not letter.isascii() and len(_forms(letter)) > 1}
+        open_letters = {
+            letter for letter in self.rhs if not letter.isascii() and len(letter_case.forms(letter)) > 1
+        }
         like = "".join(
             "_" if letter in open_letters else connection.ops.prep_for_like_query(letter)
             for letter in self.rhs
         )
-        quick = (f"{ascii_folded} LIKE %s ESCAPE '\\'", [f"%{like.translate(_ASCII_LOWER)}%"])
+        quick = (f"{ascii_folded} LIKE %s ESCAPE '\\'", [f"%{like.encode().lower().decode()}%"])
         return (f"({quick[0]} AND {exact})", [*quick[1], exact_pattern]) if open_letters else quick
-
-
-_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}

@@ -51,7 +51,7 @@ def item_list(request: HttpRequest, member: Member) -> HttpResponse:
 @project_page(Role.LEAD)
 def item_count(request: HttpRequest, member: Member) -> HttpResponse:
     """Counting reads every item that matches, so the list asks for it once it is on screen."""
-    count = browsing.matching(member.project, **for_page(ItemFilter, request.GET)).count()
+    count = browsing.count(member.project, **for_page(ItemFilter, request.GET))
     return page(request, member, "items/count.html", count=count)
 
 

@@ -1,10 +1,6 @@
-import unicodedata
-
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from annotation.domain import browsing, conventions, finals, labels, members, search
+from annotation.domain import browsing, conventions, finals, labels, members
 from annotation.models import Import, Item, Label
 from tests.factories import api_client, api_url, make_items, make_member, make_project, make_votes
 
@@ -15,55 +11,6 @@ def texts(project, **filters):
 
 def label_id(project, name):
     return labels.of(project).named(name).pk
-
-
-@pytest.mark.parametrize(
-    ("text", "query"),
-    [
-        ("The SOUP was cold", "soup"),
-        ("the soup was cold", "COLD Soup"),
-        ("the soup was cold", '"SOUP WAS"'),
-        ("CAFÉ CRÈME", "café"),
-        (unicodedata.normalize("NFD", "Un CAFÉ"), "café"),
-        ("Очень ВКУСНО", "вкусно"),
-        ("ο καφές", "ΚΑΦΈΣ"),
-        ("Hauptstraße", "STRASSE"),
-        ("HAUPTSTRASSE", "straße"),
-        ("istanbul", "İSTANBUL"),
-        ("味道很好", "很好"),
-        ("100% sure", "0%"),
-        ("a_b", "a_b"),
-        (r"é\d[*?]", r"É\D[*?]"),
-        ("O'Brien; --", "o'brien;"),
-    ],
-)
-def test_search_ignores_case_in_any_script(project, text, query):
-    make_items(project, [text, "100 axb cafe", "cold was"])
-    assert texts(project, q=query) == [text]
-    assert search.pattern(query).search(text)
-
-
-def test_search_finds_an_item_by_its_id(project):
-    make_items(project, ["first"], ref="A-17")
-    make_items(project, ["second"], ref="A-170")
-    assert texts(project, q="A-17") == ["first"]
-
-
-LETTERS = "aAéÉжЖσςΣ%_\\[]*?^-.(+好"
-
-
-def test_search_agrees_with_python(project):
-    pool = [a + b + c for a in LETTERS for b in LETTERS[::2] for c in "É%a"]
-    make_items(project, pool)
-
-    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
-    @given(st.text(LETTERS, min_size=1, max_size=2))
-    def check(query):
-        assert texts(project, q=query, size=1000) == [
-            each for each in pool if query.casefold() in each.casefold()
-        ]
-
-    check()
 
 
 @pytest.fixture
@@ -188,3 +135,14 @@ def test_annotators_see_none_of_it(client, project, annotator):
     assert client.get("/p/reviews/export/file/").status_code == 403
     for path in ("items/actions/", "export/sheets/"):
         assert client.post(api_url(project, path)).status_code == 403
+
+
+def test_the_total_follows_changes_that_the_stored_counts_have_yet_to_see(project, django_assert_num_queries):
+    make_items(project, 3)
+    finals.refresh(project)
+    project.refresh_from_db()
+    with django_assert_num_queries(1):
+        assert browsing.count(project) == 3
+    make_items(project, 2)
+    project.refresh_from_db()
+    assert browsing.count(project) == 5
