@@ -42,6 +42,7 @@ class ImportSettingsIn(serializers.Serializer):
     text, label_columns, vote_columns, ignore = (_columns() for _ in range(4))
     id, label, annotator, group, time, split = (_column() for _ in range(6))  # type: ignore[assignment]
     separator, sheet, encoding, delimiter = (_column() for _ in range(4))
+    decimal_mark = serializers.ChoiceField([".", ","], required=False)
     labels_by = serializers.CharField(required=False, max_length=100)
     header, day_first, mask, train_only, replace, many_labels = (_flag() for _ in range(6))
     labels_are = serializers.ChoiceField(Import.LabelsAre.choices, required=False)

@@ -2,13 +2,14 @@
 
 import re
 import zipfile
+from collections.abc import Iterable
 from functools import partial
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from annotation.formats import limits
 from annotation.formats.cells import to_cell
-from annotation.formats.header import table_from_grid
+from annotation.formats.header import known_names, table_from_grid
 from annotation.formats.table import FormatError, Row, Rows, Source, Table, choose_sheet, listed
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -44,6 +45,20 @@ def check_size(archive: zipfile.ZipFile) -> None:
             )
 
 
+def _likeliest(sheets: Iterable[CalamineSheet]) -> CalamineSheet:
+    """The first sheet with column names that we know, else the longest: others are covers and notes."""
+    longest = None
+    for sheet in sheets:
+        top = sheet.to_python(nrows=30) if sheet.height > 1 else []
+        if any(known_names([to_cell(value) for value in row]) for row in top):
+            return sheet
+        if longest is None or sheet.height > longest.height:
+            longest = sheet
+    if longest is None:
+        raise FormatError("The workbook is empty.")
+    return longest
+
+
 def read(source: Source) -> Table:
     try:
         with source.path.open("rb") as file:
@@ -55,10 +70,7 @@ def read(source: Source) -> Table:
             sheet = load(choose_sheet(source.options.sheet, sheets))
         else:
             visible = (each.name for each in about if each.visible == SheetVisibleEnum.Visible)
-            filled = (each for each in map(load, visible) if each.height)
-            if (first := next(filled, None)) is None:
-                raise FormatError("The workbook is empty.")
-            sheet = first
+            sheet = _likeliest(map(load, visible))
     except CalamineError as error:
         raise FormatError(f"The workbook cannot be read: {error}.") from None
     if not sheet.height:

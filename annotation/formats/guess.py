@@ -8,7 +8,7 @@ from typing import Any
 from annotation.formats import names
 from annotation.formats.cells import is_true, split_labels
 from annotation.formats.mapping import MANY_COLUMNS, ONE_COLUMN, Mapping
-from annotation.formats.numbers import decimal_mark, is_number
+from annotation.formats.numbers import decimal_marks, is_number
 from annotation.formats.records import SIDES
 from annotation.formats.table import FormatError, Table, listed
 from annotation.formats.times import day_comes_first
@@ -238,7 +238,20 @@ def _gold(table: Table, free: list[str], mapping: Mapping) -> str:
 
 
 def _decimal_marks(table: Table, free: list[str], mapping: Mapping) -> dict[str, str]:
-    return {name: mark for name in free if (mark := decimal_mark(table.values(name)))}
+    fitting = {name: marks for name in free if (marks := decimal_marks(table.values(name)))}
+    shown = {marks for marks in fitting.values() if len(marks) == 1}
+    usual = mapping.decimal_mark or (shown.pop() if len(shown) == 1 else "")
+    result = {}
+    for name, marks in fitting.items():
+        example = next((cell for cell in table.values(name) if "," in cell), "")
+        if len(marks) == 1 or usual or not example:
+            result[name] = marks if len(marks) == 1 else usual or "."
+        else:
+            table.notes.append(
+                f"In “{name}”, the comma in {example} could mark decimals or thousands, so the column is kept "
+                "as text. Give the decimal mark to read it as numbers."
+            )
+    return result
 
 
 def _called(*wanted: str, votes_only: bool = False) -> Any:

@@ -34,6 +34,7 @@ class Mapping:
     multilabel: bool = False
     separator: str = "|"  # between the labels in one cell; "" never splits
     day_first: bool | None = None  # how to read 01/02/2024
+    decimal_mark: str = ""  # how to read 1,234 and 1.234 where the column does not show it
     decimal_marks: dict[str, str] = field(default_factory=dict)  # of number columns that need rewriting
     own_export: bool = False
     mask: bool = False  # hide e-mail addresses and phone numbers

@@ -17,19 +17,16 @@ def is_number(cell: str) -> bool:
     return any(style.fullmatch(_plain_characters(cell)) for style in _STYLES.values())
 
 
-def decimal_mark(values: list[str]) -> str:
-    """The decimal mark of a column of numbers; "" for other columns, and where 1,234 could be either."""
+def decimal_marks(values: list[str]) -> str:
+    """The decimal marks that fit a column of numbers: both if its values are like 12 or 1,234."""
     numbers = [_plain_characters(cell) for cell in values if is_number(cell)]
     if len(numbers) * 2 <= len(values):
         return ""
-    fitting = [mark for mark, style in _STYLES.items() if all(map(style.fullmatch, numbers))]
-    if len(fitting) == 2:
-        return "" if any("," in cell for cell in numbers) else "."
-    return fitting[0] if fitting else ""
+    return "".join(mark for mark, style in _STYLES.items() if all(map(style.fullmatch, numbers)))
 
 
 def plain_number(cell: str, mark: str) -> str:
     number = cell if cell.isascii() else _plain_characters(cell)
-    if not _STYLES[mark].fullmatch(number):
-        return cell
+    if number.isdecimal() or not _STYLES[mark].fullmatch(number):
+        return number if number.isdecimal() else cell
     return re.sub("[., ']", lambda found: "." if found[0] == mark else "", number)

@@ -103,6 +103,15 @@ def _read_text(source: Source) -> Table:
         raise FormatError("The file is empty.")
     if sum(character < "\t" or "\udc80" <= character <= "\udcff" for character in head[:2000]) > 50:
         raise FormatError(f"The file is not {text.encoding} text. {_SUPPORTED}")
+    table = _parse_text(source, text, head)
+    if not (source.options.encoding or text.encoding.startswith("utf")):
+        table.notes.append(
+            f"The encoding was taken to be {text.encoding}. If accents look wrong, name another."
+        )
+    return table
+
+
+def _parse_text(source: Source, text: TextFile, head: str) -> Table:
     if not source.options.delimiter:
         if json_records.recognises(source, head):
             return json_records.read(source, text)

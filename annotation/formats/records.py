@@ -1,5 +1,6 @@
 """Turns a table's rows into records under a mapping, or into refusals that say why not."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +20,8 @@ Labels = tuple[str, ...]
 SIDES = dict.fromkeys(("train", "training", "dev", "val", "valid", "validation"), "train") | dict.fromkeys(
     ("test", "testing", "holdout", "hold-out"), "test"
 )
+_POINTED = re.compile(r"\d+\.0")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _NOT_COUNTED = ("rejected", "expired", "skipped", "active", "false")
 
 
@@ -56,7 +59,7 @@ class Unusable(Exception):
 
 def read_records(table: Table, mapping: Mapping) -> Iterator[Record | Refusal]:
     """Exactly one record or refusal for each row of the table."""
-    reader = RecordReader(table.columns, mapping)
+    reader = RecordReader(table, mapping)
     for row in table.rows:
         yield refusal(*row, masked=mapping.mask) if isinstance(row, Refusal) else reader.read(*row)
 
@@ -69,13 +72,19 @@ def refusal(line: int, reason: str, cells: list[str], *, masked: bool) -> Refusa
 
 
 class RecordReader:
-    def __init__(self, columns: list[str], mapping: Mapping) -> None:
+    def __init__(self, table: Table, mapping: Mapping) -> None:
         self.mapping = mapping
-        position = {name: index for index, name in enumerate(columns)}
+        position = {name: index for index, name in enumerate(table.columns)}
         self.at = {role: position[name] for role in ONE_COLUMN if (name := getattr(mapping, role))}
         self.text = [position[name] for name in mapping.text]
         self.flags = [(name, position[name]) for name in mapping.label_columns]
         self.voters = [(name, position[name]) for name in mapping.vote_columns]
+        # pandas saves 12 as 12.0 in a column that has an empty cell.
+        self.pointed = {
+            role
+            for role in self.at.keys() & {"id", "annotator", "group"}
+            if (values := table.values(getattr(mapping, role))) and all(map(_POINTED.fullmatch, values))
+        }
         used = mapping.used_columns()
         self.others = [(name, index) for name, index in position.items() if name not in used]
         self.labels_in = lru_cache(4096)(partial(_labels, separator=mapping.separator))
@@ -90,7 +99,8 @@ class RecordReader:
             return refusal(line, str(problem), cells, masked=self.mapping.mask)
 
     def _cell(self, role: str, cells: list[str]) -> str:
-        return cells[self.at[role]].strip() if role in self.at else ""
+        value = cells[self.at[role]].strip() if role in self.at else ""
+        return value.removesuffix(".0") if role in self.pointed else value
 
     def _record(self, line: int, cells: list[str]) -> Record:
         mapping = self.mapping
@@ -102,15 +112,19 @@ class RecordReader:
         for name, mark in mapping.decimal_marks.items():
             if name in columns:
                 columns[name] = plain_number(columns[name], mark)
-        record = Record(line, cells, text, columns, self._identifier("id", cells))
+        record = Record(line, cells, text, columns, self._identifier("id", cells) if mapping.id else "")
         if self.has_extras:
             self._add_extras(record, cells)
         if not text or text.isspace():
             # With an id, the row may still bring a label or a vote to an item that is already known.
             if not (record.id or record.key or (columns and not self.text)):
                 raise Unusable("The text is empty." if self.text else "The row has nothing but a label.")
+            if _TOTAL.fullmatch(next((cell for cell in cells if cell), "").strip()) and not self._cell(
+                "label", cells
+            ):
+                raise Unusable("This is a row of totals.")
             record.text = ""
-        labels = self.labels_in(cells[self.at["label"]]) if "label" in self.at else self._flagged(cells)
+        labels = self.labels_in(cells[self.at["label"]]) if mapping.label else self._flagged(cells)
         if mapping.annotator:
             record.votes = self._vote(labels, cells)
         else:

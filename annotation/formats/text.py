@@ -15,21 +15,31 @@ _FENCE = "```"
 
 
 def detect_encoding(data: bytes) -> str:
+    # A few accents cannot tell the Latin code pages apart, and the Western one is by far the commonest.
+    accents = len(data) - len(data.decode("ascii", "ignore"))
     found = chardet.detect(
-        data, prefer_superset=True, compat_names=False, encoding_era=chardet.EncodingEra.MODERN_WEB
+        data,
+        prefer_superset=True,
+        compat_names=False,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=("cp1250", "cp1254", "cp1257", "cp1258") if accents < 100 else None,
     )
     return found["encoding"] or "utf-8"
 
 
 def _telling_bytes(path: Path) -> bytes:
-    """The start of the file and its first lines that are not ASCII, however far in they are."""
+    """The first lines that are not plain ASCII, however far in they are. Plain ones would only dilute them."""
+    sample = b""
     with path.open("rb") as file:
-        sample = file.read(2048) + file.readline(_SAMPLE_BYTES)
         while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
             block += file.readline(_SAMPLE_BYTES)
-            if not block.isascii():
-                sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
+            if _is_telling(block):
+                sample += b"".join(filter(_is_telling, block.splitlines(True)))
     return sample
+
+
+def _is_telling(data: bytes) -> bool:
+    return not data.isascii() or b"\0" in data
 
 
 class TextFile:

@@ -110,6 +110,7 @@ class PreviewForm(forms.Form):
     separator = _choice(
         "Between labels", {"": "Work it out", "|": "Bar", ",": "Comma", ";": "Semicolon", "#": "Hash"}
     )
+    decimal_mark = _choice("Decimal mark", {"": "Work it out", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"})
     day_first = _choice("01/02/2024 is", {"": "Work it out", "yes": "1 February", "no": "2 January"})
 
     def __init__(self, *, origin: Import, preview: Preview, **arguments: Any) -> None:
@@ -142,8 +143,7 @@ class PreviewForm(forms.Form):
         if data["header"]:
             reading["header"] = _YES_NO[data["header"]]
         chosen: dict[str, Any] = {"mask": data["mask"]}
-        if data["separator"]:
-            chosen["separator"] = data["separator"]
+        chosen |= {name: data[name] for name in ("separator", "decimal_mark") if data[name]}
         if data["day_first"]:
             chosen["day_first"] = _YES_NO[data["day_first"]]
         if reading == self.origin.reading:  # Read another way, the file has other columns.

@@ -21,6 +21,21 @@ def test_the_first_accent_may_come_after_a_megabyte(read, encoding):
     assert read((plain + CLEAN.partition("\n")[2]).encode(encoding)).pairs[-3:] == PAIRS
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Très bien", "cp1252"),
+        ("naïve", "cp1252"),
+        ("Очень хороший товар", "cp1251"),
+        ("等待时间太长了，快70分钟", "gbk"),
+    ],
+)
+def test_one_foreign_row_among_plain_ones_is_enough(read, text, encoding):
+    result = read(("text\n" + "good plain food\n" * 300 + text).encode(encoding))
+    assert result.records[-1].text == text
+    assert "encoding" in result.table.notes[0]
+
+
 def test_bytes_outside_the_encoding_refuse_only_their_row(read):
     result = read(CLEAN.encode() + b"bad \xff byte,bad\n", options=ReadOptions(encoding="utf-8"))
     assert result.pairs == PAIRS

@@ -139,3 +139,21 @@ def test_masking_reaches_columns_ids_and_refused_rows(read):
     kept = [(record.id, record.text, record.columns) for record in result.records]
     assert "@" not in repr((kept, result.refusals))
     assert len({record.id for record in result.records}) == 2
+
+
+def test_a_comma_that_could_mean_two_things_is_named_and_not_guessed(read):
+    content = 'text,mass\na,"3,500"\n'
+    result = read(content)
+    assert (result.records[0].columns, "3,500" in result.table.notes[0]) == ({"mass": "3,500"}, True)
+    assert [read(content, decimal_mark=mark).records[0].columns["mass"] for mark in ".,"] == ["3500", "3.500"]
+    assert read("mass;bill;label\n3.500;39,5;a\n").records[0].columns == {"mass": "3500", "bill": "39.5"}
+
+
+def test_whole_ids_that_pandas_saved_with_a_point_lose_it(read):
+    assert [record.id for record in read("id,text\n12.0,a\n,b\n").records] == ["12", ""]
+    assert [record.id for record in read("id,text\n1.0,a\n1.1,b\n").records] == ["1.0", "1.1"]
+
+
+def test_a_row_of_totals_is_no_item(read):
+    result = read("island,mass,label\nDream,3500,a\nBiscoe,4000,b\nTotal,7500,\n")
+    assert [refusal.line for refusal in result.refusals] == [4]

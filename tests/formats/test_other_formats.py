@@ -96,14 +96,16 @@ def test_a_json_array_cut_short_is_refused(read, cut):
         read(json.dumps(ROWS)[:-cut], "a.json")
 
 
-def test_excel_reads_the_first_filled_sheet_or_the_chosen_one(read):
+def test_excel_reads_the_sheet_with_the_table_or_the_chosen_one(read):
     rows = [[], ["Reviews"], [], ["Text", "Label"], *(list(row.values()) for row in ROWS)]
-    content = workbook(Empty=[], March=rows, April=[["text"], ["later"]])
+    content = workbook(
+        Empty=[], Cover=[["Made by Ann"], ["Do not edit"]], March=rows, April=[["text"], ["later"]]
+    )
     result = read(content, "a.xlsx")
     assert (result.pairs, result.records[0].line) == (PAIRS, 5)
-    assert result.table.sheets == ["Empty", "March", "April"]
+    assert result.table.sheets == ["Empty", "Cover", "March", "April"]
     assert read(content, "a.xlsx", ReadOptions(sheet="april")).pairs == [("later", None)]
-    with pytest.raises(FormatError, match="Empty, March, April"):
+    with pytest.raises(FormatError, match="Empty, Cover, March, April"):
         read(content, "a.xlsx", ReadOptions(sheet="May"))
 
 

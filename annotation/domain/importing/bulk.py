@@ -36,7 +36,9 @@ def insert(model: type[Model], columns: Mapping[str, Sequence[Any]], **constants
     if not rows:
         return
     # Empty columns are left to be NULL, which is much cheaper than sending them.
-    columns = {name: values for name, values in columns.items() if values.count(None) < rows}
+    columns = {
+        name: values for name, values in columns.items() if values[0] is not None or values.count(None) < rows
+    }
     for field in model._meta.concrete_fields:
         if not field.primary_key and field.attname not in columns:
             value = constants[field.attname] if field.attname in constants else field.get_default()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from annotation.domain import slots
+from annotation.domain import search_index, slots
 from annotation.domain.importing import bulk
 from annotation.domain.importing.ballots import STAGED
 from annotation.models import Import, Item, Lease, Suggestion, Vote
@@ -100,5 +100,6 @@ def _write(origin: Import, part: str, values: dict[int, Any]) -> None:
     elif part == Part.CONTENT:
         rows = [(text, data and bulk.as_json(data), mark, pk) for pk, (text, data, mark) in values.items()]
         bulk.update(Item, _FIELDS[part], rows)
+        search_index.forget(origin.project)
     else:
         bulk.update(Item, _FIELDS[part], [(answer, pk) for pk, answer in values.items()])

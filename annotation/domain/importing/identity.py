@@ -3,10 +3,12 @@
 import string
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import blake2b
 
 import numpy as np
 
+from annotation.formats.cells import to_cell
 from annotation.formats.records import Record
 
 _NOT_WORDS = (string.punctuation + string.whitespace).encode()
@@ -34,9 +36,11 @@ def key_of_repeat(key: int, occurrence: int) -> int:
 
 def plain(text: str) -> bytes:
     """Equal for one text however its spaces, line ends and accents were saved."""
-    if text.isascii():
-        return b" ".join(text.encode().split())
-    return " ".join(unicodedata.normalize("NFC", text).split()).encode()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+    if "  " in text or not text.isprintable():
+        return " ".join(text.split()).encode()
+    return text.strip().encode()
 
 
 def fingerprint(text: str, columns: dict[str, str] | None = None) -> int:
@@ -48,7 +52,15 @@ def fingerprint(text: str, columns: dict[str, str] | None = None) -> int:
 
 
 def _joined(columns: dict[str, str]) -> bytes:
-    return b"".join(sorted(plain(f"\0{name.casefold()}\0{value}") for name, value in columns.items()))
+    return b"".join(sorted(plain(f"\0{name.casefold()}\0{_value(cell)}") for name, cell in columns.items()))
+
+
+def _value(cell: str) -> str:
+    """Equal for 3500, 3500.0 and 3.5E+03, which is how spreadsheets and pandas may save one number."""
+    if cell[-1:].isdigit() and ("." in cell or "E" in cell):
+        with suppress(ValueError):
+            return to_cell(float(cell))
+    return cell
 
 
 class Tally:

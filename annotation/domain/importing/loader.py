@@ -169,7 +169,8 @@ class Loader:
         item.fingerprint = identity.fingerprint(text, columns) if text or columns else key
         item.group, item.time = record.group or None, record.time
         item.is_test = record.split == "test" if record.split else None
-        self.columns |= columns
+        if columns:
+            self.columns |= columns
         self.new.append(item)
         return item
 

@@ -83,6 +83,8 @@ def brings_gold(origin: Import) -> bool:
 
 
 def _items_of(rows: QuerySet) -> Iterator[QuerySet[Item]]:
+    if not rows.exists():
+        return
     ids = np.unique(np.fromiter(rows.values_list("item", flat=True).iterator(), np.int64))
     for start in range(0, len(ids), slots.CHUNK):
         yield Item.objects.filter(pk__in=bulk.listed(ids[start : start + slots.CHUNK].tolist()))

@@ -67,6 +67,7 @@ class Command(commands.Command):
         add("--delimiter", help="one character, tab, or none for a text per line")
         add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
         add("--separator", help="what joins several labels in one cell")
+        add("--decimal-mark", choices=[".", ","], metavar="MARK", help="how to read 1,234: . or ,")
         add("--day-first", action=BooleanOptionalAction, help="whether 01/02/2024 is in February")
 
         other = parser.add_argument_group("other sources")

@@ -44,6 +44,11 @@ def test_the_same_file_twice_doubles_nothing_and_says_so(project, bring, any_bat
     assert counts(bring(content + "Thanks,positive\n")) == (1, 4, 0)
 
 
+def test_a_table_saved_by_another_program_is_still_the_same_rows(bring):
+    bring("island,mass,label\nDream,3500,mixed\n")
+    assert counts(bring("Mass;Island;Label\n3500.0;Dream;Mixed\n")) == (0, 1, 0)
+
+
 def test_a_changed_text_is_reported_and_replaced_only_on_request(project, bring):
     bring("id,text,label\n1,Old,positive\n2,Same,positive\n")
     today = "id,text,label\n1,New,positive\n2,Same,negative\n3,Third,\n"
