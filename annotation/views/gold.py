@@ -98,8 +98,10 @@ def qualify(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect(f"{request.path}?number={number}")
     status = qualification.status(member)
     is_guest = member.user is not None and member.user.is_guest
-    if status.stage == "not_needed" or (is_guest and status.stage in ("passed", "failed")):
+    if status.stage == "not_needed":
         return go(member, "label")
+    if is_guest and status.stage == "failed":
+        return go(member, "guest-exit")
     answered = status.questions[number - 1] if 0 < number < status.number else None
     lesson = answered and qualification.lesson(project, answered)
     question = answered if lesson else status.next
