@@ -20,6 +20,7 @@ def is_bad(example):
     "cell",
     [
         lambda each: NAMES[each.labels[0]] if each.id % 20 else "good",
+        lambda each: NAMES[each.labels[0]][:3] if each.id % 20 else "other",
         lambda each: "K7" if is_bad(each) else "K9",
         lambda each: each.labels[0] + each.id / 1000,
         lambda each: f"{'N' if is_bad(each) else 'P'}-{each.id}",

@@ -32,6 +32,21 @@ def test_every_model_learns_every_kind_of_project(model, shape):
     assert result.model.predict(["awful, rude"])[0]["labels"] == ["bad"]
 
 
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_the_shortcuts_for_large_data_cost_no_accuracy(monkeypatch, multilabel):
+    data = reviews(900, (10, 20, 30), noise=0.2, multilabel=multilabel)
+    data = edited(
+        data, lambda each: {"labels": (20,), "text": each.text[:20] + " tasty"} if each.id % 5 > 1 else {}
+    )
+    plain = train(data, KEYWORDS)
+    monkeypatch.setattr("training.learn.fitting.LARGE_COUNTS", 0)
+    monkeypatch.setattr("training.learn.fitting.SAMPLED_ITEMS", 0)
+    monkeypatch.setattr("training.learn.counts.CHUNK_VALUES", 20_000)
+    shortened = train(data, KEYWORDS)
+    assert shortened.model.to_bytes() != plain.model.to_bytes()
+    assert macro_f1(shortened) > macro_f1(plain) - 0.03
+
+
 def test_it_learns_many_labels():
     generator = random.Random(0)
     data = reviews(700, noise=1)

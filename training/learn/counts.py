@@ -1,8 +1,9 @@
 """Keyword counts, made once for all items. Counting learns nothing; what is learnt is in KeywordWeights."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from training.learn.text import TOKEN, character_grams, normalise
+
+CHUNK_VALUES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,23 @@ def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> spa
     return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
 
 
+def with_values(matrix: sparse.csr_matrix, values: np.ndarray) -> sparse.csr_matrix:
+    """The matrix's pattern with other values; the indices are shared, not copied."""
+    return sparse.csr_matrix((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _chunks(matrix: sparse.csr_matrix, rows: np.ndarray | None) -> Iterator[sparse.csr_matrix]:
+    """The rows (by default all) a few at a time, so that no step needs a second copy of a large matrix."""
+    rows = np.arange(matrix.shape[0]) if rows is None else rows
+    size = max(1, CHUNK_VALUES * matrix.shape[0] // (matrix.nnz + 1))
+    return (matrix[rows[start : start + size]] for start in range(0, len(rows) or 1, size))
+
+
+def document_frequency(matrix: sparse.csr_matrix, rows: np.ndarray | None = None) -> np.ndarray:
+    tallies = (np.bincount(chunk.indices, minlength=matrix.shape[1]) for chunk in _chunks(matrix, rows))
+    return reduce(np.add, tallies)
+
+
 def tf_idf(counts: sparse.csr_matrix, idf: np.ndarray, first_gram: int) -> sparse.csr_matrix:
     """Sublinear TF-IDF, in place, with the words and the grams of each item scaled to unit length apart."""
     values = counts.data
@@ -80,7 +100,7 @@ def tf_idf(counts: sparse.csr_matrix, idf: np.ndarray, first_gram: int) -> spars
     blocks = np.column_stack([~is_gram, is_gram]).astype(np.float32)
 
     def by_block(data: np.ndarray) -> np.ndarray:
-        return (sparse.csr_matrix((data, counts.indices, counts.indptr), counts.shape) @ blocks).ravel()
+        return (with_values(counts, data) @ blocks).ravel()
 
     # Indices are sorted, so each row is one run of words and one run of grams.
     sizes = by_block(np.ones_like(values)).astype(np.intp)
@@ -95,15 +115,23 @@ class KeywordWeights(TransformerMixin, BaseEstimator):
         self.first_gram = first_gram
         self.max_features = max_features
 
-    def fit(self, X: sparse.csr_matrix, y: None = None) -> "KeywordWeights":
-        frequency = np.bincount(X.indices, minlength=X.shape[1])
+    def fit(self, X: sparse.csr_matrix, y: None = None, rows: np.ndarray | None = None) -> "KeywordWeights":
+        frequency = document_frequency(X, rows)
+        size = X.shape[0] if rows is None else len(rows)
         least = 1
         if np.count_nonzero(frequency) > self.max_features:
             least += np.partition(frequency, -self.max_features - 1)[-self.max_features - 1]
         self.features_ = np.flatnonzero(frequency >= least)
-        self.idf_ = (np.log((1 + X.shape[0]) / (1 + frequency[self.features_])) + 1).astype(np.float32)
+        self.idf_ = (np.log((1 + size) / (1 + frequency[self.features_])) + 1).astype(np.float32)
         self.first_gram_ = int(self.features_.searchsorted(self.first_gram))
         return self
 
-    def transform(self, X: sparse.csr_matrix) -> sparse.csr_matrix:
-        return tf_idf(X[:, self.features_], self.idf_, self.first_gram_)
+    def transform(self, X: sparse.csr_matrix, rows: np.ndarray | None = None) -> sparse.csr_matrix:
+        room = np.diff(X.indptr)[slice(None) if rows is None else rows].sum()
+        values, indices, ends = np.empty(room, np.float32), np.empty(room, np.int32), [0]
+        for chunk in _chunks(X, rows):
+            weighted = tf_idf(chunk[:, self.features_], self.idf_, self.first_gram_)
+            place = slice(ends[-1], ends[-1] + weighted.nnz)
+            values[place], indices[place] = weighted.data, weighted.indices
+            ends += (weighted.indptr[1:] + place.start).tolist()
+        return sparse.csr_matrix((values, indices, ends), (len(ends) - 1, len(self.features_)))

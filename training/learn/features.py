@@ -49,7 +49,9 @@ class Encoder:
         self.features = features
         if features.counts:
             most = min(MAX_KEYWORDS, MAX_WEIGHTS // label_count)
-            self.keywords = KeywordWeights(features.counts.first_gram, most).fit(features.counts.matrix[rows])
+            self.keywords = KeywordWeights(features.counts.first_gram, most).fit(
+                features.counts.matrix, rows=rows
+            )
         self.encodings = [
             columns.fit_encoding(name, [features.cells[row].get(name) for row in rows])
             for name in features.column_names
@@ -58,7 +60,7 @@ class Encoder:
     def encode(self, block: str, rows: np.ndarray) -> Any:
         features = self.features
         if block == "keywords" and features.counts:
-            return self.keywords.transform(features.counts.matrix[rows])
+            return self.keywords.transform(features.counts.matrix, rows)
         if block == "embedding" and features.embeddings:
             return features.embeddings.vectors[rows].astype(np.float32, copy=False)
         if block == "columns":

@@ -22,6 +22,7 @@ from training.learn.twins import find_twins, join_groups
 SEARCH_FACTORS = (0.1, 0.3, 1, 3, 10)
 MIN_FAIR_ITEMS = 100
 SAMPLED_ITEMS = 6_000
+LARGE_COUNTS = 12_000_000
 CHUNK = 10_000
 
 
@@ -61,14 +62,15 @@ class Heads:
         truth = problem.dataset.truth[rows]
         self.encoder = Encoder(problem.features, rows, truth.shape[1])
         self.heads = []
-        # One share for the folds and the refit, so that the folds' calibration holds for the served model.
+        # Both go by the whole dataset, so that the folds' calibration holds for the served model.
         sample = max(0.1, min(1, SAMPLED_ITEMS / len(problem.dataset)))
+        large = problem.features.counts is not None and problem.features.counts.matrix.nnz > LARGE_COUNTS
         block, matrix = "", None
         for done, each in enumerate(parts):
             progress(done / len(parts), "Fitting")
             if each.block != block:
                 block, matrix = each.block, self.encoder.encode(each.block, rows)
-            head = each.head(each.C, problem.dataset.multilabel, problem.settings.seed, sample)
+            head = each.head(each.C, problem.dataset.multilabel, problem.settings.seed, sample, large)
             self.heads.append(head.fit(matrix, truth))
 
     def scores(self, rows: np.ndarray) -> np.ndarray:

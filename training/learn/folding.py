@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from training.learn.counts import Counts
+from training.learn.counts import Counts, document_frequency
 from training.learn.fitting import Heads
 from training.learn.lexicon import Lexicon
 from training.learn.model import Model
@@ -66,7 +66,7 @@ def _top_keywords(
     grams = counts.grams_of_words[singles][:, known[first_gram:] - counts.first_gram]
     worth[: len(singles)] += grams @ (weights[first_gram:] * (idf[first_gram:, None] / gram_length))
     # A word met once or twice has a large IDF and little evidence behind it.
-    frequency = np.bincount(counts.matrix.indices, minlength=counts.matrix.shape[1])[known[:first_gram]]
+    frequency = document_frequency(counts.matrix)[known[:first_gram]]
     common = np.flatnonzero(frequency >= min(3, frequency.max()))
 
     def strongest(column: np.ndarray, sign: int) -> list[dict[str, Any]]:

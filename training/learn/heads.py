@@ -7,9 +7,10 @@ import numpy as np
 from scipy import optimize, sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.svm import LinearSVC
 
+from training.learn.counts import document_frequency, with_values
 from training.learn.decisions import probabilities
 
 MANY_LABELS = 30
@@ -35,19 +36,26 @@ def minimise(objective: Callable, size: int, tolerance: float, bounds: Any = Non
 class Head(BaseEstimator):
     """A linear head: `coef_` is features by labels. A greater `C` fits the training items more closely.
 
-    When multilabel, the SVMs set a rare label against a `sample` of the other items: faster, and no worse.
+    Two options spare the SVMs work on big data. When multilabel, a rare label is set against a `sample` of
+    the other items. When `large`, they are solved by averaged SGD, as liblinear's copies would not fit.
     """
 
     coef_: np.ndarray
     intercept_: np.ndarray
 
     def __init__(
-        self, C: float = 1.0, multilabel: bool = False, random_state: int = 0, sample: float = 1.0
+        self,
+        C: float = 1.0,
+        multilabel: bool = False,
+        random_state: int = 0,
+        sample: float = 1.0,
+        large: bool = False,
     ) -> None:
         self.C = C
         self.multilabel = multilabel
         self.random_state = random_state
         self.sample = sample
+        self.large = large
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
         """One label against the rest, for each label."""
@@ -55,7 +63,8 @@ class Head(BaseEstimator):
         self.coef_ = np.zeros((X.shape[1], labels), np.float32)
         self.intercept_ = np.where(y.all(axis=0), 1, -1).astype(np.float32)
         mirrored = labels == 2 and not self.multilabel
-        X = self._prepare(sparse.csr_matrix(X), y)
+        X = sparse.csr_matrix(X)
+        self._prepare(X, y)
         for label in range(mirrored, labels):
             if y[:, label].any() and not y[:, label].all() and X.shape[1]:
                 with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -67,8 +76,8 @@ class Head(BaseEstimator):
     def decision_function(self, X: Any) -> np.ndarray:
         return X @ self.coef_ + self.intercept_
 
-    def _prepare(self, X: sparse.csr_matrix, y: np.ndarray) -> sparse.csr_matrix:
-        return with_values(X, X.data.astype(float))
+    def _prepare(self, X: sparse.csr_matrix, y: np.ndarray) -> None:
+        """Work that all labels share."""
 
     def _fit_label(self, X: sparse.csr_matrix, positive: np.ndarray, label: int) -> tuple[np.ndarray, float]:
         raise NotImplementedError
@@ -80,23 +89,30 @@ class Head(BaseEstimator):
             return None
         return positive | (np.random.default_rng([self.random_state, label]).random(len(positive)) < share)
 
-    def _svm(self, X: sparse.csr_matrix, positive: np.ndarray) -> tuple[np.ndarray, float]:
-        # Scores stop improving long before liblinear's default tolerance is met.
-        svm = LinearSVC(C=self.C, tol=0.1, dual=True, random_state=self.random_state).fit(X, positive)
+    def _svm(self, X: sparse.csr_matrix, positive: np.ndarray, large: bool) -> tuple[np.ndarray, float]:
+        if large:
+            svm = SGDClassifier(
+                loss="modified_huber",
+                alpha=1 / (self.C * len(positive)),
+                learning_rate="constant",
+                eta0=0.15 / max(float(X.data @ X.data) / len(positive), 0.1),
+                average=True,
+                max_iter=int(np.clip(150_000 // len(positive), 5, 20)),
+                tol=None,
+            )
+        else:
+            # Scores stop improving long before liblinear's default tolerance is met.
+            svm = LinearSVC(C=self.C, tol=0.1, dual=True)
+        svm.random_state = self.random_state
+        svm.fit(X, positive)
         return svm.coef_[0], svm.intercept_[0]
-
-
-def with_values(X: sparse.csr_matrix, values: np.ndarray) -> sparse.csr_matrix:
-    """X's pattern with other values; the indices are shared, not copied."""
-    return sparse.csr_matrix((values, X.indices, X.indptr), X.shape)
 
 
 class SvmHead(Head):
     """A linear SVM. With many labels, each is set against its look-alikes and a sample of the rest."""
 
-    def _prepare(self, X: sparse.csr_matrix, y: np.ndarray) -> sparse.csr_matrix:
+    def _prepare(self, X: sparse.csr_matrix, y: np.ndarray) -> None:
         self.rivals_ = self._rivals(X, y) if y.shape[1] > MANY_LABELS and not self.multilabel else None
-        return super()._prepare(X, y)
 
     def _rivals(self, X: sparse.csr_matrix, y: np.ndarray) -> np.ndarray:
         centres = (X.T @ sparse.csr_matrix(y, dtype=np.float32)).toarray()
@@ -109,19 +125,18 @@ class SvmHead(Head):
     def _fit_label(self, X: sparse.csr_matrix, positive: np.ndarray, label: int) -> tuple[np.ndarray, float]:
         rows = self._contenders(positive, label) if self.rivals_ is None else self.rivals_[:, label]
         if rows is None or positive[rows].all():
-            return self._svm(X, positive)
-        return self._svm(X[rows], positive[rows])
+            return self._svm(X, positive, self.large)
+        return self._svm(X[rows], positive[rows], self.large and self.rivals_ is None)
 
 
 class BayesSvmHead(Head):
     """An SVM on features scaled by their naive Bayes log-count ratios (Wang and Manning, 2012)."""
 
-    def _prepare(self, X: sparse.csr_matrix, y: np.ndarray) -> sparse.csr_matrix:
-        self.frequency_ = np.bincount(X.indices, minlength=X.shape[1])
-        return X
+    def _prepare(self, X: sparse.csr_matrix, y: np.ndarray) -> None:
+        self.frequency_ = document_frequency(X)
 
     def _fit_label(self, X: sparse.csr_matrix, positive: np.ndarray, label: int) -> tuple[np.ndarray, float]:
-        inside = np.bincount(X[positive].indices, minlength=X.shape[1])
+        inside = document_frequency(X, np.flatnonzero(positive))
         outside = self.frequency_ - inside
         # Both sides are scaled to the smaller, or smoothing would make every rare word favour a rare label.
         totals = np.maximum([inside.sum(), outside.sum()], 1)
@@ -129,9 +144,9 @@ class BayesSvmHead(Head):
         ratio = np.log((inside * shrink[0] + 1) / (outside * shrink[1] + 1))
         if (rows := self._contenders(positive, label)) is not None:
             X, positive = X[rows], positive[rows]
-        values = ratio[X.indices]
+        values = ratio.astype(np.float32)[X.indices]
         values *= X.data
-        weights, intercept = self._svm(with_values(X, values), positive)
+        weights, intercept = self._svm(with_values(X, values), positive, self.large)
         return weights * ratio, intercept
 
 

@@ -65,9 +65,9 @@ def _gives_away(cells: Sequence[object], sample: Dataset) -> bool:
         {columns.category(sample.label_names[label]) for label in each.labels} for each in sample.examples
     ]
     filled = np.array([bool(value) for value in values])
-    copies = sum(value in own for value, own in zip(values, names, strict=True))
+    copies = sum(any(_spells(value, name) for name in own) for value, own in zip(values, names, strict=True))
     numbers = columns.numbers(cells)
-    if numbers is None and copies >= max(MIN_EVIDENCE, 0.9 * filled.sum()):
+    if numbers is None and len(set(values)) > 1 and copies >= max(MIN_EVIDENCE, 0.9 * filled.sum()):
         return True
     # A cell that is filled in only once the outcome is known.
     if any(_coincide(marked, label) for marked in (filled, ~filled) for label in sample.truth.T):
@@ -77,6 +77,13 @@ def _gives_away(cells: Sequence[object], sample: Dataset) -> bool:
         _by_category([*map(_stem, values)], sample) if numbers is None else _by_range(numbers, sample)
     )
     return any(_predicts(guess, sample) for guess in guesses)
+
+
+def _spells(value: str, name: str) -> bool:
+    """Whether a cell is a label's name, or one of them begins the other."""
+    return value == name or (
+        min(len(value), len(name)) >= 3 and (name.startswith(value) or value.startswith(name))
+    )
 
 
 def _coincide(marked: np.ndarray, label: np.ndarray) -> bool:

@@ -107,16 +107,15 @@ def chosen_strengths(validation: CrossValidation) -> list[dict[str, Any]]:
 def _overfitting(on_train: Score, on_folds: Score, on_test: Score) -> str:
     if None in (on_train["value"], on_folds["value"], on_test["value"]):
         return "There are too few labelled items to compare the three scores."
-    if on_test["high"] < on_folds["low"] or on_test["low"] > on_folds["high"]:
-        direction = "lower" if on_test["value"] < on_folds["value"] else "higher"
-        return f"The hold-out scores clearly {direction} than the folds, whose models see fewer items."
     gap = on_train["value"] - on_test["value"]
-    if gap > 0.1:
-        return (
-            f"The model scores {gap:.2f} higher on its own training items, so it partly memorises them. "
-            "The folds and the hold-out agree, and they are what to expect."
-        )
-    return "The training, fold and hold-out scores are close: there is little overfitting."
+    fit = "There is little overfitting: the model scores about the same on its own training items."
+    if gap > 0.05:
+        fit = f"The model scores {gap:.2f} higher on its own training items, so it partly memorises them."
+    if on_test["high"] < on_folds["low"]:
+        return f"{fit} The hold-out is clearly below the folds: expect the hold-out's score."
+    if on_test["low"] > on_folds["high"]:
+        return f"{fit} The hold-out is clearly above the folds, whose models learn from fewer items."
+    return f"{fit} The folds and the hold-out agree, and they are what to expect."
 
 
 def _column_importance(model: Model, dataset: Dataset) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from training.learn.columns import category
-from training.learn.counts import Counts, tf_idf
+from training.learn.counts import Counts, document_frequency, tf_idf
 from training.learn.features import Features
 
 SIMILARITY = 0.85
@@ -71,7 +71,7 @@ def _row_keys(features: Features) -> list[tuple[str, ...] | None]:
 def _similar(counts: Counts) -> np.ndarray:
     """Links between texts whose TF-IDF cosine reaches SIMILARITY. Boilerplate has next to no weight."""
     matrix = counts.matrix
-    idf = np.log((1 + matrix.shape[0]) / np.bincount(matrix.indices).clip(1)).astype(np.float32)
+    idf = np.log((1 + matrix.shape[0]) / document_frequency(matrix).clip(1)).astype(np.float32)
     rows = np.flatnonzero(np.diff(matrix.indptr))
     signatures = _signatures(counts, idf[counts.first_gram :], rows)
     found = []
