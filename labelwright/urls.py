@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from labelwright import api_reference, views
 
 urlpatterns = [
+    path("", include("training.urls.prediction")),
     path("", include("annotation.urls")),
     path("", include("training.urls")),
     path("", include("accounts.urls")),

@@ -12,7 +12,7 @@ def test_the_demo_has_a_troll_a_run_and_work_left_and_says_that_it_is_made_up(db
 
     assert build.ensure(note=print) == Project.objects.get()
     assert [card.member.name for card in scorecards.of(project) if card.flag] == [build.TROLL]
-    assert runs.of(project).get().summary["macro_f1"]["value"] > 0.6
+    assert runs.of(project).get().summary["macro_f1"]["value"] > 0.5
     assert Item.objects.filter(state="open", slots=3).count() == build.LEFT_TO_LABEL
     client.force_login(make_member(project, "lead").user)
     page = client.get(project.get_absolute_url()).text

@@ -3,7 +3,6 @@ from django.urls import path
 from training.api import assist as assist_api
 from training.api import deployment as deployment_api
 from training.api import feedback as feedback_api
-from training.api import predict as predict_api
 from training.api import prediction_files as files_api
 from training.views import assist, deployment, feedback, predict, public, serving_settings
 
@@ -32,7 +31,6 @@ pages = [
     path("assist/", assist.assist, name="assist"),
 ]
 api = [
-    path("predict/", predict_api.PredictAPI.as_view(), name="api-predict"),
     path("feedback/", feedback_api.FeedbackAPI.as_view(), name="api-feedback"),
     path("feedback/inbox/", feedback_api.InboxAPI.as_view(), name="api-inbox"),
     path("feedback/drop/", feedback_api.DropRouteAPI.as_view(), name="api-feedback-drop"),
