@@ -25,7 +25,7 @@ def pack(kind: str, document: dict[str, Any], **arrays: np.ndarray) -> bytes:
 def unpack(kind: str, data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
-            document = json.loads(archive["document.json"])
+            document = json.loads(bytes(archive["document.json"]))
             arrays = {name: archive[name] for name in archive.files if name != "document.json"}
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise ValueError(f"This is not a Labelwright {kind} file: {error}") from error

@@ -1,6 +1,7 @@
 """Numeric and categorical columns as numbers. An encoding is plain JSON, so it is stored with the model."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,6 +12,8 @@ MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-"}
 MAX_CATEGORIES = 200
 KNOTS = 6
 MAX_DEVIATIONS = 5
+_THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"\d,(\d{1,2}|\d{4,})\b|\b0,\d")
 
 Encoding = dict[str, Any]
 
@@ -21,18 +24,28 @@ def category(cell: Any) -> str:
     return "" if text in MISSING else text.removesuffix(".0")
 
 
-def number(cell: Any) -> float | None:
+def number(cell: Any, decimal_comma: bool) -> float | None:
     """NaN for an empty cell, None for one that is not a number."""
+    text = category(cell).strip("$€£% ")
+    if "," in text and decimal_comma:
+        text = text.replace(".", "").replace(",", ".")
+    elif _THOUSANDS.fullmatch(text):
+        text = text.replace(",", "")
     try:
-        value = float(category(cell) or "nan")
+        value = float(text or "nan")
     except ValueError:
         return None
     return value if abs(value) < 1e150 else math.nan
 
 
+def _has_decimal_commas(cells: Sequence[Any]) -> bool:
+    return any(_DECIMAL_COMMA.search(text) for text in map(str, cells) if "," in text)
+
+
 def numbers(cells: Sequence[Any]) -> np.ndarray | None:
     """The column as floats if it is numeric. A few stray words in it count as empty cells."""
-    parsed = [number(cell) for cell in cells]
+    decimal_comma = _has_decimal_commas(cells)
+    parsed = [number(cell, decimal_comma) for cell in cells]
     values = np.array(parsed, float)
     known = np.isfinite(values).sum()
     return values if known and parsed.count(None) <= 0.05 * known else None
@@ -49,6 +62,8 @@ def fit_encoding(name: str, cells: Sequence[Any]) -> Encoding:
     trimmed = known.clip(low, high)
     return {
         "name": name,
+        "decimal_comma": _has_decimal_commas(cells),
+        "blanks": sorted({category(cells[row]) for row in np.flatnonzero(np.isnan(values))}),
         "mean": float(trimmed.mean()),
         "scale": float(trimmed.std() or known.std() or 1),
         "knots": np.unique(np.quantile(trimmed, np.linspace(0, 1, KNOTS))).tolist(),
@@ -72,7 +87,7 @@ def _encode(encoding: Encoding, cells: Sequence[Any]) -> np.ndarray:
         block[columns >= 0, columns[columns >= 0]] = 1
         return block
     # A straight line, an "empty" flag, and one tent per knot so that the effect can bend.
-    values = np.array([number(cell) for cell in cells], float)
+    values = np.array([number(cell, encoding["decimal_comma"]) for cell in cells], float)
     known = np.isfinite(values)
     block[known, 0] = ((values[known] - encoding["mean"]) / encoding["scale"]).clip(
         -MAX_DEVIATIONS, MAX_DEVIATIONS
@@ -84,7 +99,8 @@ def _encode(encoding: Encoding, cells: Sequence[Any]) -> np.ndarray:
 
 
 def validate(encodings: Sequence[Encoding], rows: Sequence[Mapping[str, Any]]) -> None:
-    for name in (encoding["name"] for encoding in encodings if "knots" in encoding):
-        for row in rows:
-            if number(row.get(name)) is None:
-                raise ValueError(f"The column “{name}” needs a number, not “{str(row[name])[:40]}”.")
+    """Refuse a word where a number belongs, unless training met that word as an empty cell."""
+    for encoding in (each for each in encodings if "knots" in each):
+        for cell in (row.get(encoding["name"]) for row in rows):
+            if number(cell, encoding["decimal_comma"]) is None and category(cell) not in encoding["blanks"]:
+                raise ValueError(f"The column “{encoding['name']}” needs a number, not “{str(cell)[:40]}”.")

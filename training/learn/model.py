@@ -4,7 +4,7 @@ model = Model.load("model.npz")
 model.predict(["The soup was cold."])
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
@@ -183,7 +183,7 @@ class Model:
         )
         matches = list(TOKEN.finditer(cleaned))
         parts = self.lexicon.features_by_token([match[0] for match in matches])
-        whole: dict[int, float] = Counter()
+        whole: dict[int, float] = defaultdict(float)
         for id, share in (part for token in parts for part in token):
             whole[id] += share
         return [

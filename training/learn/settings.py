@@ -61,4 +61,5 @@ class Settings:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Settings":
-        return cls(**data | {name: tuple(data.get(name, ())) for name in ("masked", "features")})
+        lists: dict[str, Any] = {name: tuple(data.get(name, ())) for name in ("masked", "features")}
+        return cls(**data | lists)
