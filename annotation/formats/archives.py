@@ -1,6 +1,7 @@
 """Zip and gzip files, and folders: what they hold, unpacked within the limits."""
 
 import gzip
+import os
 import re
 import tempfile
 import zipfile
@@ -43,7 +44,7 @@ def zip_members(source: Source, archive: zipfile.ZipFile) -> list[Member]:
             if not info.is_dir()
         ]
     )
-    _check_unpacked(sum(member.size for member in members), source)
+    _check_unpacked(sum(member.size for member in members), source.path.stat().st_size)
     return members
 
 
@@ -83,11 +84,11 @@ def _data_files(members: list[Member]) -> list[Member]:
     return sorted(members, key=lambda member: member.name)
 
 
-def _check_unpacked(size: int, source: Source) -> None:
+def _check_unpacked(size: int, packed_size: int) -> None:
     if size > limits.UNPACKED_BYTES:
         limit = limits.megabytes(limits.UNPACKED_BYTES)
         raise FormatError(f"The file unpacks to more than {limit}, which is the limit.")
-    if size > max(limits.PACKING_RATIO_FROM_BYTES, limits.PACKING_RATIO * source.path.stat().st_size):
+    if size > max(limits.PACKING_RATIO_FROM_BYTES, limits.PACKING_RATIO * packed_size):
         raise FormatError(
             f"The file unpacks to more than {limits.PACKING_RATIO} times its size, which is the limit."
         )
@@ -99,7 +100,9 @@ def unpack(source: Source, member: Member, **options: Any) -> Source:
     with member.open() as packed, path.open("wb") as file:
         while block := packed.read(limits.MB):
             file.write(block)
-            _check_unpacked(file.tell(), source)
+            # A zip states its sizes; a gzip shows them only as it is read.
+            if isinstance(packed, gzip.GzipFile):
+                _check_unpacked(file.tell(), os.lseek(packed.fileno(), 0, os.SEEK_CUR))
     return replace(source, path=path, name=member.name, options=replace(source.options, **options))
 
 

@@ -12,8 +12,9 @@ _LABEL = re.compile(rf"(?<!\S){PREFIX}(\S+)(?:\s+,(?=\s))?\s*")
 
 
 def recognises(head: str) -> bool:
-    lines = [line for line in head.splitlines()[:50] if line.strip()]
-    return sum(bool(_LABEL.search(line)) for line in lines) * 2 > len(lines)
+    lines = [line for line in head.splitlines() if line.strip()][:50]
+    labelled = [bool(_LABEL.search(line)) for line in lines]
+    return labelled[0] and sum(labelled) * 2 > len(lines)
 
 
 def read(text: TextFile) -> Table:

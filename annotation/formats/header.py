@@ -19,7 +19,8 @@ def table_from_grid(format: str, grid: Rows, header: bool | None, **details: Any
     head = take_head(grid)
     rows = [row for row in head if isinstance(row, Row)]
     if not rows:
-        raise FormatError(f"Line {head[0].line}: {head[0].reason}" if head else "The file is empty.")
+        reasons = (f"Line {row.line}: {row.reason}" for row in head if isinstance(row, Refusal))
+        raise FormatError(next(reasons, "The file is empty."))
     check_width(max(len(row.cells) for row in rows[:_TITLE_ROWS]))
     start = _first_row(rows)
     first = rows[start]
@@ -68,15 +69,17 @@ def _first_row(rows: list[Row]) -> int:
     top = [row.cells for row in rows[:_TITLE_ROWS]]
     usual = _commonest(_filled(row.cells) for row in rows)
     for index, cells in enumerate(top):
-        if known_names(cells) >= 2 and _filled(cells) >= usual:
+        if known_names(cells) >= 2 and (
+            _filled(cells) >= usual or "text" in map(names.fold, cells) or not index
+        ):
             return index
     for index, cells in enumerate(top):
         narrower_above = all(_filled(above) < _filled(cells) for above in top[:index])
-        if known_names(cells) and narrower_above and _filled(cells) >= usual:
+        # pandas leaves the name above its index blank.
+        if known_names(cells) and narrower_above and _filled(cells) + (not cells[0]) >= usual:
             return index
     if usual == 1:
         return next((index for index, cells in enumerate(top[:3]) if names.fold(cells[0]) == "text"), 0)
-    # A header may leave a few names blank, as pandas does above its index.
     return next((index for index, cells in enumerate(top) if _filled(cells) > max(1, usual / 2)), 0)
 
 

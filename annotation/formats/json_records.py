@@ -14,6 +14,7 @@ from annotation.formats.text import TextFile
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 SUFFIXES = (".json", *LINE_SUFFIXES)
+_SCHEMA = ("columns", "index")  # the other lists that pandas writes beside the records
 _OPENING = re.compile(r'\s*(?:```.*\s+|//.*\s+)*(?:\{\s*"|\[\s*\{|\[\s*"[^"]*"\s*,|\[\s*\[)')
 
 
@@ -32,6 +33,8 @@ def read(source: Source, text: TextFile) -> Table:
         return json_values.line_values(text) if by_line else json_values.stream_values(text)
 
     format = "JSONL" if by_line else "JSON"
+    if not (by_line or is_array) and (long := json_values.long_member(text)):
+        return _table(format, lambda: _long_array(text, *long), text)
     first = [value[1] for value in islice(values(), 2) if not isinstance(value, Refusal)]
     if first and label_studio.is_task(first[0]):
         table = _table(format, lambda: label_studio.vote_records(values()), text)
@@ -43,6 +46,20 @@ def read(source: Source, text: TextFile) -> Table:
         table.notes.append("Line numbers count the records inside the file's outer object.")
         return table
     return _table(format, values, text)
+
+
+def _long_array(text: TextFile, before: dict[str, Any], start: int) -> Values:
+    columns = _column_names(before)
+    if any(isinstance(part, list) and len(part) > 1 for key, part in before.items() if key not in _SCHEMA):
+        raise FormatError(json_values.SEVERAL_LISTS)
+    for value in json_values.stream_values(text, start):
+        if not isinstance(value[1], dict | list):
+            raise FormatError(json_values.SEVERAL_LISTS)
+        yield value[0], _named(columns, value[1])
+
+
+def _named(columns: list[str], row: Any) -> Any:
+    return dict(zip(columns, row, strict=False)) if columns and isinstance(row, list) else row
 
 
 def _table(format: str, values: Callable[[], Values], text: TextFile) -> Table:
@@ -141,7 +158,7 @@ def _unwrap(document: Any) -> list[Any] | None:
         return None
     records = max(lists, key=lambda part: (isinstance(part[0], dict | list), len(part)))
     if isinstance(records[0], list) and (columns := _column_names(document)):
-        return [dict(zip(columns, row, strict=False)) if isinstance(row, list) else row for row in records]
+        return [_named(columns, row) for row in records]
     if len(parts) > 1 and all(isinstance(part, list) and len(part) == len(records) for part in parts):
         by_column = not isinstance(records[0], dict)
         return (

@@ -14,6 +14,9 @@ Values = Iterator[tuple[int, Any] | Refusal]
 # Numbers stay as written, so that a long id keeps every digit. NaN is how pandas writes "missing".
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _GAP = re.compile(r"(?:[\s,]+|(?://|```)[^\n]*\n|```\Z)*+")
+_KEY = re.compile(r'[\s,]*+"([^"]*)"\s*:\s*')
+_MORE_RECORDS = re.compile(r"\[\s*\{")
+SEVERAL_LISTS = "The file is large and holds several lists. Save its records as JSONL, or as one array."
 _BLOCK = 256 * 1024
 TOO_DEEP = f"The JSON is nested more than {limits.JSON_DEPTH} levels deep, which is the limit."
 
@@ -42,17 +45,36 @@ def line_values(text: TextFile) -> Values:
             yield Refusal(number, TOO_DEEP, [line[:1000]])
 
 
-def stream_values(text: TextFile) -> Values:
-    """The elements of a top-level array, or else the top-level values, without holding the whole file."""
-    in_array = first_character(text.head()) == "["
+def long_member(text: TextFile) -> tuple[dict[str, Any], int] | None:
+    """In an outer object too long to read whole: the members before its long array, and where that starts."""
     text.rewind()
-    buffer, position, line, opened, ended = "", 0, 1, False, False
+    start = text.read(limits.ROW_CHARACTERS) if text.size > limits.ROW_CHARACTERS else ""
+    before: dict[str, Any] = {}
+    position = start.find("{") + 1
+    while key := _KEY.match(start, position):
+        try:
+            before[key[1]], position = _DECODER.raw_decode(start, key.end())
+        except (json.JSONDecodeError, RecursionError):
+            return (before, key.end()) if start.startswith("[", key.end()) else None
+    return None
+
+
+def stream_values(text: TextFile, array_at: int = 0) -> Values:
+    """The elements of a top-level array, or else the top-level values, without holding the whole file."""
+    in_array = bool(array_at) or first_character(text.head()) == "["
+    text.rewind()
+    buffer, position, opened, ended = "", 0, False, False
+    line = 1 + text.read(array_at).count("\n")
     while True:
         start = _skip_gap(buffer, position)
         character = buffer[start : start + 1]
         end = 0
         if in_array and character == ("]" if opened else "["):
             opened, end = not opened, start + 1
+            if array_at and not opened:
+                if _MORE_RECORDS.search(buffer[end:] + text.read(_BLOCK)):
+                    raise FormatError(SEVERAL_LISTS)
+                return
         elif character:
             try:
                 value, end = _DECODER.raw_decode(buffer, start)

@@ -1,6 +1,6 @@
 """A text file as lines."""
 
-import codecs
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -34,7 +34,7 @@ def _telling_bytes(path: Path) -> bytes:
         while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
             block += file.readline(_SAMPLE_BYTES)
             if _is_telling(block):
-                sample += b"".join(filter(_is_telling, block.splitlines(True)))
+                sample += b"".join(line for line in block.splitlines(True) if _is_telling(line))
     return sample
 
 
@@ -46,7 +46,6 @@ class TextFile:
     def __init__(self, source: Source) -> None:
         self.encoding = source.options.encoding or detect_encoding(_telling_bytes(source.path))
         try:
-            codecs.lookup(self.encoding)
             # Bytes that do not decode are kept as surrogates, so that only their own row is refused.
             file = source.path.open(encoding=self.encoding, errors="surrogateescape", newline="")
         except LookupError:
@@ -55,7 +54,7 @@ class TextFile:
         self.size = source.path.stat().st_size
 
     def progress(self) -> float:
-        return self.file.buffer.tell() / max(self.size, 1)
+        return os.lseek(self.file.fileno(), 0, os.SEEK_CUR) / max(self.size, 1)
 
     def rewind(self) -> None:
         self.file.seek(0)

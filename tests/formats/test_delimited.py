@@ -115,6 +115,11 @@ def test_a_row_with_too_many_cells_is_refused_with_its_line(read):
     assert "3 cells" in refusal.reason
 
 
+def test_the_header_is_found_above_a_pandas_index_and_above_ragged_rows(read):
+    assert read(",text\n0,First one\n1,Second one\n").table.columns == ["column 1", "text"]
+    assert len(read("text,label\n" + "a, b, c, d,bad\n" * 3).refusals) == 3
+
+
 def test_a_repeated_header_is_not_an_item(read):
     assert read(CLEAN + CLEAN).pairs == PAIRS * 2
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from annotation.formats import limits
 from annotation.formats.table import FormatError, ReadOptions
 from tests.formats.reading import read_path, zipped
 
@@ -88,6 +89,15 @@ def test_a_json_array_gives_line_numbers_across_blocks(read):
     assert [(record.line, record.text) for record in records] == [
         (2 + 3 * number, row["text"]) for number, row in enumerate(rows)
     ]
+
+
+def test_a_long_array_inside_an_outer_object_is_streamed(read, monkeypatch):
+    monkeypatch.setattr(limits, "ROW_CHARACTERS", 1000)
+    meta = {"view": {"columns": [{"name": "text"}, {"name": "label"}]}}
+    content = json.dumps({"meta": meta, "data": [list(row.values()) for row in ROWS] * 50, "count": 100})
+    assert read(content, "rows.json").pairs == PAIRS * 50
+    with pytest.raises(FormatError, match="several lists"):
+        read(json.dumps({"train": ROWS * 50, "test": ROWS}), "a.json")
 
 
 @pytest.mark.parametrize("cut", [1, 10])

@@ -11,7 +11,7 @@ from annotation.formats import records
 from annotation.formats.names import fold
 from annotation.models import Import, Vote
 
-# A vote on an item that people can see must not be live before its import is published.
+# A vote that could meet another by the same person must not be live before its import is published.
 STAGED = "staged"
 
 
@@ -31,6 +31,8 @@ class Ballot:
 class Ballots:
     origin: Import
     vocabulary: Vocabulary
+    answers_leases: bool
+    with_accounts: set[int] = field(default_factory=set)
     member_ids: dict[str, int] = field(default_factory=dict)
     history: dict[tuple[int, int], list[Ballot]] = field(default_factory=dict)
     new: list[Ballot] = field(default_factory=list)
@@ -59,6 +61,7 @@ class Ballots:
         }
         counting = {vote.annotator for vote in votes if not vote.rejected}
         people = members.outsiders(project=project, names=[usual[name] for name in usual if name in counting])
+        self.with_accounts = {member.pk for member in people.values() if member.user_id}
         self.member_ids |= {name: people[usual[name]].pk for name in usual if usual[name] in people}
 
     def add(self, item: Draft, vote: records.Vote, answer: str | None) -> bool:
@@ -74,7 +77,10 @@ class Ballots:
         if latest and latest.origin_id == ours:
             latest.ended = Vote.Ended.CORRECTED.value
             self.superseded += [latest.pk] if latest.pk else []
-        ballot = Ballot(answer, None if item.origin_id == ours else STAGED, ours, None, item, member_id, vote)
+        waits = item.origin_id != ours and bool(
+            history or self.answers_leases or member_id in self.with_accounts
+        )
+        ballot = Ballot(answer, STAGED if waits else None, ours, None, item, member_id, vote)
         history.append(ballot)
         self.new.append(ballot)
         return True

@@ -38,7 +38,7 @@ class Loader:
         self.erased = ErasedItem.objects.filter(project=origin.project)
         self.matcher = Matcher(origin, has_earlier_items=bool(earlier), mapping=mapping)
         self.sides = Sides(origin, has_earlier_items=bool(earlier))
-        self.ballots = Ballots(origin, self.vocabulary)
+        self.ballots = Ballots(origin, self.vocabulary, answers_leases=bool(mapping.key))
 
     def load(self, rows: Iterable[Record | Refusal]) -> None:
         for batch in _batches(rows):

@@ -40,6 +40,10 @@ class Preview:
     refusals: list[tuple[int, str]] = field(default_factory=list)
 
     @property
+    def has_new_labels(self) -> bool:
+        return any(label.is_new for label in self.labels)
+
+    @property
     def doubts_labels(self) -> bool:
         return sum(label.is_new for label in self.labels) > max(50, self.sampled * 0.4)
 

@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 
 from annotation.domain import labels, slots
 from annotation.domain.importing import bulk
-from annotation.formats.cells import to_cell
+from annotation.formats.cells import split_labels, to_cell
 from annotation.formats.guess import guess_mapping
 from annotation.formats.header import name_columns
 from annotation.formats.mapping import Mapping
@@ -50,6 +50,11 @@ def mapping_for(origin: Import, table: Table) -> Mapping:
             if found := [column for column in table.columns if words(column) in names]:
                 chosen.setdefault(role, found[0])
     mapping = guess_mapping(table, **chosen)
+    if origin.labels_are == Import.LabelsAre.FINAL and _answers_another_question(origin, table, mapping):
+        found = listed([mapping.label] if mapping.label else mapping.label_columns or mapping.vote_columns)
+        table.notes.append(f"Not taken as labels, because they are none of this project's: {found}.")
+        mapping = guess_mapping(table, **chosen | {"label": "", "label_columns": [], "vote_columns": []})
+    table.notes[:] = dict.fromkeys(table.notes)
     if origin.labels_are != Import.LabelsAre.FINAL:
         kind = origin.get_labels_are_display().lower()
         if mapping.has_votes:
@@ -57,6 +62,20 @@ def mapping_for(origin: Import, table: Table) -> Mapping:
         if not mapping.has_labels:
             raise Refused(f"No column was recognised as the {kind}. Choose one of: {listed(table.columns)}.")
     return mapping
+
+
+def _answers_another_question(origin: Import, table: Table, mapping: Mapping) -> bool:
+    """Whether a column such as `category` was only guessed to be the label, and holds none of the project's."""
+    known = labels.of(origin.project)
+    told = (
+        {"label", "label_columns", "vote_columns"} & origin.chosen.keys() or table.preset or mapping.annotator
+    )
+    if told or not known.active or words(mapping.label) in ("label", "labels"):
+        return False
+    cells = {cell for name in (mapping.label, *mapping.vote_columns) if name for cell in table.values(name)}
+    names = [name for cell in cells for name in split_labels(cell, mapping.separator) or ()]
+    names += mapping.label_columns
+    return bool(names) and not any(map(known.find, names))
 
 
 def _table_of_items(project: Project) -> Table:

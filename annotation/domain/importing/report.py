@@ -1,6 +1,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from django.utils.text import get_text_list
+
 
 @dataclass
 class Report:
@@ -43,8 +45,12 @@ class Report:
             (self.replaced, "replacement"),
             (self.withdrawn, "withdrawn vote"),
         ]
-        brought = ", ".join(counted(number, noun) for number, noun in amounts if number)
+        brought = in_words(amounts)
         return f"The import brought {brought}." if brought else "Nothing was new, and nothing was doubled."
+
+
+def in_words(amounts: list[tuple[int, str]]) -> str:
+    return get_text_list([counted(number, noun) for number, noun in amounts if number], "and")
 
 
 def counted(number: int, noun: str) -> str:

@@ -36,7 +36,7 @@ def take(origin: Import, progress: jobs.Progress) -> None:
 
 
 def give_back(origin: Import) -> None:
-    Import.objects.filter(pk=origin.pk).update(turn=None)
+    Import.objects.filter(pk=origin.pk, turn=origin.turn).update(turn=None)
 
 
 @contextmanager
@@ -57,8 +57,8 @@ def clear(origin: Import) -> None:
     for rows in (origin.changes, origin.refused_rows, origin.suggestions, origin.votes, origin.items):
         for chunk in slots.chunks(rows.all()):  # type: ignore[arg-type]
             with locked(origin.project):
-                if Import.objects.filter(pk=origin.pk, published=True).exists():
-                    return
+                if not Import.objects.filter(pk=origin.pk, published=False, turn=origin.turn).exists():
+                    return  # It has been started again.
                 rows.model.objects.filter(pk__in=bulk.listed(chunk)).only("pk").delete()
     with locked(origin.project):
         voted = Exists(Vote.objects.filter(member=OuterRef("pk")))

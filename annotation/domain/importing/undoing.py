@@ -6,9 +6,10 @@ from django.utils import timezone
 from annotation import answers
 from annotation.domain import audit, conventions, labels, slots
 from annotation.domain.importing import changes, publishing, turns
-from annotation.domain.importing.report import counted
+from annotation.domain.importing.report import in_words
 from annotation.domain.locks import locked
 from annotation.models import Import, Item, Label, Member, Suggestion, Vote
+from annotation.models.imports import ImportChange
 from labelwright import jobs
 from labelwright.errors import Conflict
 from labelwright.models import Job
@@ -21,7 +22,9 @@ def work_at_stake(origin: Import) -> str:
     if not publishing.brings_gold(origin):
         decided |= Q(gold_answer__isnull=False)
     amounts = [(votes, "vote"), (origin.items.filter(decided).count(), "decision")]
-    return " and ".join(counted(number, noun) for number, noun in amounts if number)
+    later = ImportChange.objects.filter(item__origin=origin, origin__published=True).exclude(origin=origin)
+    amounts.append((later.count(), "imported change"))
+    return in_words(amounts)
 
 
 def undo(*, origin: Import, actor: Member | None, lose_work: bool = False, here: bool = False) -> Job:

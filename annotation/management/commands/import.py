@@ -85,8 +85,10 @@ class Command(commands.Command):
                 name, path = self._fetch(options, Path(folder, "source"))
             except FormatError as error:
                 raise Refused(str(error)) from error
+            if options["query"] and not Path(path).stat().st_size:
+                return self.note("The query gave no rows, so there is nothing to import.")
             origin = self._import(name, path, options)
-        self._report(origin, options)
+        return self._report(origin, options)
 
     def _fetch(self, options: dict[str, Any], target: Path) -> tuple[str, str]:
         """The source's name, and the file that holds it."""

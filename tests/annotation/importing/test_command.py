@@ -134,6 +134,13 @@ def test_a_query_can_be_repeated_for_new_rows(tmp_path):
         run(*query[:2], "SELECT * FROM absent")
 
 
+def test_a_long_query_streams_from_the_kind_of_database_in_use(tmp_path, settings):
+    (tmp_path / "w.db").touch()
+    numbers = "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 4500)"
+    query = f"{numbers} SELECT id, 'Text ' || id AS text FROM n"
+    assert run(settings.DATABASE_URL or f"sqlite:///{tmp_path}/w.db", "--query", query)["added"] == 4500
+
+
 def test_a_crawl_obeys_robots_and_stays_on_the_site(server):
     elsewhere = server.url.replace("127.0.0.1", "localhost") + "/outside"  # this same server, by another name
     server.pages = {

@@ -95,6 +95,12 @@ def test_suggestions_are_never_labels_and_add_none(project, bring):
     assert items(project) == [("One", None), ("Two", None)]
 
 
+def test_a_guessed_column_that_holds_none_of_the_projects_labels_is_not_the_label(project, bring):
+    assert "category" in bring("text,category\nOne,shoes\nTwo,hats\n").report["notes"][0]
+    bring("text,category\nThree,mixed\n")
+    assert items(project) == [("One", None), ("Two", None), ("Three", "mixed")]
+
+
 def test_a_binary_project_refuses_a_third_label(bring):
     binary = make_project(["spam", "ham"], kind="binary")
     assert counts(bring("text,label\na,spam\nb,eggs\n", into=binary)) == (1, 0, 1)
