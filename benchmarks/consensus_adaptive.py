@@ -13,7 +13,7 @@ import numpy as np
 from annotation.stats.adaptive import MOST_VOTES, SPOT_CHECKS, in_doubt
 from annotation.stats.consensus import consensus, reliabilities
 from annotation.stats.table import VoteTable
-from benchmarks.consensus_sets import REPLAYED, read_set
+from benchmarks.consensus_sets import REPLAYED, CrowdSet, read_set
 
 
 def replay(votes: VoteTable, queues: list[np.ndarray], rng: np.random.Generator) -> VoteTable:
@@ -31,27 +31,31 @@ def replay(votes: VoteTable, queues: list[np.ndarray], rng: np.random.Generator)
     return votes.where(taken)
 
 
+def compare(crowd: CrowdSet, rng: np.random.Generator) -> tuple[float, ...]:
+    """Accuracy and votes per item of a majority of five, then of adaptive overlap, in one order of votes."""
+    votes = crowd.votes
+    order = np.lexsort((rng.random(len(votes)), votes.item))
+    queues = np.split(order, np.cumsum(votes.votes_per_item)[:-1])
+    five, asked = votes.where(np.concatenate([queue[:5] for queue in queues])), replay(votes, queues, rng)
+    return (
+        crowd.majority_accuracy(five),
+        len(five) / votes.n_items,
+        crowd.accuracy(consensus(asked)),
+        len(asked) / votes.n_items,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--replays", type=int, default=10)
     options = parser.parse_args()
-    rng = np.random.default_rng(options.seed)
-    print("set   majority of 5  votes/item  adaptive  votes/item")
-    rows = {}
+    rng, rows = np.random.default_rng(0), {}
     for name in REPLAYED:
         crowd = read_set(options.data / name)
-        votes = crowd.votes
-        order = np.lexsort((rng.random(len(votes)), votes.item))
-        queues = np.split(order, np.cumsum(votes.votes_per_item)[:-1])
-        five, asked = votes.where(np.concatenate([queue[:5] for queue in queues])), replay(votes, queues, rng)
-        rows[name] = (
-            crowd.majority_accuracy(five),
-            len(five) / votes.n_items,
-            crowd.accuracy(consensus(asked)),
-            len(asked) / votes.n_items,
-        )
-    rows["mean"] = tuple(np.mean(list(rows.values()), axis=0))
+        rows[name] = np.mean([compare(crowd, rng) for _ in range(options.replays)], axis=0)
+    rows["mean"] = np.mean(list(rows.values()), axis=0)
+    print("set   majority of 5  votes/item  adaptive  votes/item")
     for name, row in rows.items():
         print("{:5} {:13.1f} {:11.2f} {:9.1f} {:11.2f}".format(name, *row))
 

@@ -1,11 +1,10 @@
 """A project's votes as arrays. This loads scipy, so import it where it is used."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
@@ -15,7 +14,7 @@ from annotation.models import Item, Member, Project, Vote
 from annotation.stats.table import UNKNOWN, Bools, Ints, VoteTable, label_sets
 
 ANSWER = "answer"
-BATCH = 20_000
+BATCH = 2000
 
 
 class Codes(dict[str | None, int]):
@@ -50,11 +49,18 @@ class Codes(dict[str | None, int]):
 def columns(rows: QuerySet[Any], codes: Codes, **kinds: Any) -> dict[str, np.ndarray]:
     """Each named field as an array of the given type, or of codes for ANSWER."""
     parts: dict[str, list[np.ndarray]] = {name: [] for name in kinds}
-    stream = rows.values_list(*kinds).iterator(BATCH)
-    while batch := list(islice(stream, BATCH)):
-        for (name, kind), values in zip(kinds.items(), zip(*batch, strict=True), strict=True):
-            coded: Iterable[Any] = map(codes.__getitem__, values)
-            parts[name].append(np.fromiter(coded, int) if kind is ANSWER else np.array(values, dtype=kind))
+    # A plain cursor, since the ORM's work on each row would take longer than all the statistics.
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*rows.values_list(*kinds).query.sql_with_params())
+        while batch := cursor.fetchmany(BATCH):
+            for index, (name, kind) in enumerate(kinds.items()):
+                values = [row[index] for row in batch]
+                coded = (
+                    np.fromiter(map(codes.__getitem__, values), int)
+                    if kind is ANSWER
+                    else np.array(values, kind)
+                )
+                parts[name].append(coded)
     return {
         name: np.concatenate(parts[name] or [np.empty(0, int if kind is ANSWER else kind)])
         for name, kind in kinds.items()

@@ -9,7 +9,7 @@ from typing import TypeVar
 Answer = TypeVar("Answer", bound=Hashable)
 
 ASSUMED_ACCURACY = 0.75
-SURE_ENOUGH = 0.81
+SURE_ENOUGH = 0.82
 MOST_VOTES = 7
 # This random share of the items gets two votes whatever the first says, so that agreement has a fair sample.
 SPOT_CHECKS = 0.1

@@ -91,11 +91,12 @@ def masi(sets: sparse.csr_array, totals: Floats) -> Metric:
         return 1 - likeness((sets[first] * sets[second]).sum(axis=1), first, second)
 
     alike = np.where(sizes == 0, totals[sizes == 0].sum(), 0.0)
-    block = max(2_000_000 // len(sizes), 1)
-    for start in range(0, len(sizes), block):
-        meet = (sets[start : start + block] @ sets.T).tocoo()
-        row = meet.row + start
-        alike += sum_by(row, likeness(meet.data, row, meet.col) * totals[meet.col], len(sizes))
+    used = np.flatnonzero(totals)
+    others = sets[used].T.tocsr()
+    for block in np.array_split(used, len(used) ** 2 // 2_000_000 + 1):
+        meet = (sets[block] @ others).tocoo()
+        row, column = block[meet.row], used[meet.col]
+        alike += sum_by(row, likeness(meet.data, row, column) * totals[column], len(sizes))
     return distance, totals.sum() - alike
 
 

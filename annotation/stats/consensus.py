@@ -3,9 +3,10 @@
 It picks only what someone voted for, and leaves the head count only by a margin that the data can support.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from annotation.stats.bwa import bwa
 from annotation.stats.calibration import USUAL_POWER, calibrate
 from annotation.stats.dawid_skene import confusions, dawid_skene
 from annotation.stats.ebcc import SUBTYPES, ebcc
@@ -13,7 +14,7 @@ from annotation.stats.independence import can_tell, errs_independently
 from annotation.stats.majority import Consensus, from_tally, from_ticks, majority
 from annotation.stats.multilabel import label_chances, ticks
 from annotation.stats.one_coin import one_coin
-from annotation.stats.table import UNKNOWN, Floats, Ints, VoteTable, top_two
+from annotation.stats.table import UNKNOWN, Floats, Ints, VoteTable, sum_by, top_two
 
 FEW_LABELS = 12
 DENSE_CELLS = 8_000_000
@@ -44,14 +45,13 @@ def weigh(votes: VoteTable, anchors: Ints) -> tuple[Floats, float]:
     """The chance of each row of the tally, and the power that usually calibrates it."""
     if not has_few_labels(votes):
         return one_coin(votes, anchors, iterations(votes)).posterior, USUAL_POWER
-    voted = votes.tally.item, votes.tally.answer
     if can_tell(votes):
         posterior = dawid_skene(votes, anchors, 3 * iterations(votes), hedged=False)
         if errs_independently(
             votes, posterior.mean(axis=0), confusions(votes, posterior, anchors, hedged=False)
         ):
-            return posterior[voted], 1.0
-    return blend(votes, anchors)[voted], USUAL_POWER
+            return posterior[votes.tally.item, votes.tally.answer], 1.0
+    return blend(votes, anchors), USUAL_POWER
 
 
 def weigh_sets(votes: VoteTable, anchors: Ints) -> Consensus:
@@ -60,21 +60,24 @@ def weigh_sets(votes: VoteTable, anchors: Ints) -> Consensus:
     unanimous = (pairs.share == 0) | (pairs.share == 1)
     clear = (np.abs(2 * chance - 1) > needed_margin(votes, anchors)) & ~unanimous
     holds = np.where(clear, chance, pairs.share) > 0.5
-    sureness = np.where(holds, chance, 1 - chance)
-    checked = (anchors[pairs.item] != UNKNOWN) & (pairs.share > 0)
-    sureness = calibrate(sureness, sureness[checked], (holds == pairs.known)[checked])
-    return from_ticks(votes, pairs, holds, sureness, ~clear & (pairs.share == 0.5))
+    result = from_ticks(
+        votes, pairs, holds, np.where(holds, chance, 1 - chance), ~clear & (pairs.share == 0.5)
+    )
+    checked = (anchors != UNKNOWN) & result.decided
+    right = sum_by(pairs.item, holds != pairs.known, votes.n_items) == 0
+    return replace(
+        result, confidence=calibrate(result.confidence, result.confidence[checked], right[checked])
+    )
 
 
 def blend(votes: VoteTable, anchors: Ints) -> Floats:
-    """Items x labels."""
-    rounds = iterations(votes)
-    posteriors = [dawid_skene(votes, anchors, rounds), bwa(votes, anchors, rounds)]
+    rounds, voted = iterations(votes), (votes.tally.item, votes.tally.answer)
+    posteriors = [dawid_skene(votes, anchors, rounds)[voted], one_coin(votes, anchors, rounds).posterior]
     # The digamma of a confusion cell costs about as much as twenty multiplications.
     cost = (len(votes) + 5 * votes.n_items + 20 * votes.n_annotators * votes.n_answers) * votes.n_answers
     affordable = EBCC_BUDGET // (cost * SUBTYPES)
     if affordable >= 30:
-        posteriors.append(ebcc(votes, anchors, min(affordable, 200)))
+        posteriors.append(ebcc(votes, anchors, min(affordable, 200))[voted])
     return np.mean(posteriors, axis=0)
 
 

@@ -1,4 +1,4 @@
-"""One accuracy per annotator, and the crowd's habits of error: a model for any number of answers.
+"""One accuracy per annotator, with errors spread evenly: a model for any number of answers.
 
 Only answers that someone gave are weighed one by one, so the cost follows the votes and not the labels.
 """
@@ -29,16 +29,17 @@ def one_coin(votes: VoteTable, anchors: Ints, iterations: int, trusted: Bools | 
     is_anchor = anchors[tally.item] == tally.answer
     teaches = (votes.per_item(say)[votes.item] - say > 0) | anchored[tally.of_vote]
     lessons = votes.per_annotator(teaches)
+    voices = votes.per_item(say)
     heard = sum_by(tally.of_vote, say, len(tally.item))
-    posterior = heard / np.maximum(votes.per_item(say), 1)[tally.item]
-    free = ~anchored & (votes.per_item(say)[tally.item] > 0)
+    posterior = heard / np.maximum(voices, 1)[tally.item]
+    free = ~anchored & (voices[tally.item] > 0)
     rest, prevalence = np.zeros(votes.n_items), np.full(votes.n_answers, 1 / size)
     for _ in range(iterations):
         right = np.where(anchored, is_anchor, posterior)[tally.of_vote] * teaches
         crowd = (right @ say + PRIOR_VOTES * ASSUMED_ACCURACY) / (teaches @ say + PRIOR_VOTES)
         accuracy = (votes.per_annotator(right) + PRIOR_VOTES * crowd) / (lessons + PRIOR_VOTES)
         # An item's leftover belief goes to the answers that nobody gave it, by their prevalence.
-        spare = rest * (votes.per_item(say) > 0) * (anchors == UNKNOWN)
+        spare = rest * (voices > 0) * (anchors == UNKNOWN)
         unvoted = spare.sum() - sum_by(tally.answer, spare[tally.item], votes.n_answers)
         mass = sum_by(tally.answer, posterior * free, votes.n_answers) + prevalence * unvoted + 1
         prevalence = mass / mass.sum()

@@ -138,3 +138,13 @@ def test_a_large_crowd_is_taken_at_its_word_only_if_it_errs_independently(hard_s
     matrix = answers(rng, truth, [0.9, 0.8, 0.8, 0.7, 0.6], 3)
     votes = from_matrix(np.where(rng.random(20_000) < hard_share, rng.integers(3, size=matrix.shape), matrix))
     assert (weigh(votes, votes.no_anchors())[1] == 1) == independent
+
+
+@pytest.mark.parametrize(("accuracy", "rare"), [(0.8, 0.5), (0.9, 0.1), (0.9, 0.01)])
+def test_a_busy_team_of_equals_does_no_worse_than_its_majority(accuracy, rare):
+    rng = np.random.default_rng(0)
+    truth = (rng.random(3000) < rare) * 1
+    votes = from_matrix(thin(rng, answers(rng, truth, [accuracy] * 10, 2), 3), 2)
+    result = consensus(votes)
+    assert np.mean(result.label == truth) > np.mean(majority(votes).label == truth) - 0.003
+    assert result.label[truth == 1].mean() > 0.65
