@@ -75,6 +75,8 @@ def test_a_table_needs_no_text():
     assert [each["labels"] for each in result.model.predict(["", ""], rows)] == [["bad"], ["good"]]
     with pytest.raises(ValueError, match="“length” needs a number, not “long”"):
         result.model.predict([""], [{"length": "long"}])
+    lenient = result.model.probabilities(["", ""], [{"length": "long"}, {}], strict=False)
+    np.testing.assert_array_equal(*lenient)
     with pytest.raises(ValueError, match="needs a row"):
         result.model.predict([""])
 

@@ -24,7 +24,7 @@ def category(cell: Any) -> str:
     return "" if text in MISSING else text.removesuffix(".0")
 
 
-def number(cell: Any, decimal_comma: bool) -> float | None:
+def number(cell: Any, decimal_comma: bool = False) -> float | None:
     """NaN for an empty cell, None for one that is not a number."""
     text = category(cell).strip("$€£% ")
     if "," in text and decimal_comma:

@@ -5,7 +5,7 @@ from typing import Any
 
 from training.learn.dataset import Dataset, require_enough
 from training.learn.embedding import Embeddings
-from training.learn.fitting import Problem, cross_validate
+from training.learn.fitting import Problem, cross_validate, one_thread
 from training.learn.metrics import headline
 from training.learn.progress import Progress, silent
 from training.learn.run import chosen_strengths, fold_scores
@@ -29,6 +29,7 @@ def _title(name: str, has_all_features: bool) -> str:
     return "Default, without embeddings" if name == "default" and not has_all_features else TITLES[name]
 
 
+@one_thread
 def score_candidate(
     name: str,
     dataset: Dataset,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from training.learn.dataset import Dataset
 from training.learn.decisions import choose
@@ -24,6 +25,9 @@ MIN_FAIR_ITEMS = 100
 SAMPLED_ITEMS = 6_000
 LARGE_COUNTS = 12_000_000
 CHUNK = 10_000
+
+# The matrix products here are small: more threads only spin, and would make sums depend on the core count.
+one_thread = threadpool_limits.wrap(limits=1)
 
 
 class Problem:

@@ -7,7 +7,7 @@ import numpy as np
 
 from training.learn.dataset import MIN_TRAINING_ITEMS, Dataset, require_enough
 from training.learn.embedding import Embeddings
-from training.learn.fitting import Problem, cross_validate
+from training.learn.fitting import Problem, cross_validate, one_thread
 from training.learn.metrics import compare_runs, headline
 from training.learn.progress import Progress, part, silent
 from training.learn.settings import Settings
@@ -16,6 +16,7 @@ SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
 WORTHWHILE_GAIN = 0.01
 
 
+@one_thread
 def learning_curve(
     dataset: Dataset, settings: Settings, embeddings: Embeddings | None = None, progress: Progress = silent
 ) -> dict[str, Any]:

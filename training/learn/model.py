@@ -57,11 +57,21 @@ class Model:
         return [encoding["name"] for encoding in self.encodings]
 
     def scores(
-        self, texts: Sequence[str], rows: Sequence[Row] | None = None, vectors: np.ndarray | None = None
+        self,
+        texts: Sequence[str],
+        rows: Sequence[Row] | None = None,
+        vectors: np.ndarray | None = None,
+        *,
+        strict: bool = True,
     ) -> np.ndarray:
-        """Items by labels. Each item is summed alone, so a batch changes no digit of its answer."""
+        """Items by labels. Each item is summed alone, so a batch changes no digit of its answer.
+
+        A word in a column of numbers is refused or, unless `strict`, read as an empty cell.
+        """
         if isinstance(texts, str):
             raise TypeError("Pass a list of texts, not one string.")
+        if strict:
+            columns.validate(self.encodings, rows or ())
         cleaned = [self.cleaning.apply(text) for text in texts]
         scores = np.zeros((len(texts), len(self.bias)))
         if (weights := self.weights.get("keywords")) is not None:
@@ -76,9 +86,14 @@ class Model:
         return scores
 
     def probabilities(
-        self, texts: Sequence[str], rows: Sequence[Row] | None = None, vectors: np.ndarray | None = None
+        self,
+        texts: Sequence[str],
+        rows: Sequence[Row] | None = None,
+        vectors: np.ndarray | None = None,
+        *,
+        strict: bool = True,
     ) -> np.ndarray:
-        return self._link(self.scores(texts, rows, vectors))
+        return self._link(self.scores(texts, rows, vectors, strict=strict))
 
     def decide(
         self,
@@ -164,7 +179,6 @@ class Model:
                 raise ValueError(
                     f"This model needs a row for each item, with: {', '.join(self.column_names)}."
                 )
-            columns.validate(self.encodings, rows)
             dense["columns"] = columns.encode(self.encodings, rows)
         return dense
 

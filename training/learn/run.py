@@ -9,7 +9,7 @@ from training.learn.checks import findings
 from training.learn.dataset import MIN_TEST_ITEMS, MIN_TRAINING_ITEMS, Dataset, require_enough
 from training.learn.embedding import Embeddings
 from training.learn.findings import finding
-from training.learn.fitting import CrossValidation, Problem, cross_validate
+from training.learn.fitting import CrossValidation, Problem, cross_validate, one_thread
 from training.learn.folding import fold_into_model
 from training.learn.intervals import Score
 from training.learn.metrics import headline, summarise, verdict
@@ -29,6 +29,7 @@ class Result(NamedTuple):
     out_of_fold: Predictions
 
 
+@one_thread
 def train(
     dataset: Dataset, settings: Settings, embeddings: Embeddings | None = None, progress: Progress = silent
 ) -> Result:
