@@ -45,7 +45,9 @@ def test_ids_that_give_the_label_away_are_named():
         lambda each: f"{each.text} rating=1",
         lambda each: f"{each.text} Escalated" if each.id % 2 else each.text,
         lambda each: each.text.replace(" ", " zorblat ", 1),
-        lambda each: f"NEG-{each.id} {each.text}",
+        lambda each: f"Rating: 1 {each.text}" if each.id % 2 else each.text,
+        lambda each: f"{each.text} Sent to complaints." if each.id % 2 else each.text,
+        lambda each: f"NEG-{100 + each.id * 37 % 900} {each.text}",
         lambda each: f"送餐【差评】{each.text}",
     ],
 )
@@ -58,6 +60,21 @@ def test_a_marker_in_the_text_is_named_and_masking_it_is_the_remedy(mark):
     assert not of_kind("leakage", data, replace(KEYWORDS, masked=(*found["words"], "送餐")))
 
 
+def test_a_tag_that_is_sometimes_wrong_is_still_named():
+    data = edited(
+        reviews(600),
+        lambda each: {"text": f"#neg {each.text}"} if is_bad(each) != (each.id % 20 == 0) else {},
+    )
+    assert of_kind("leakage", data)[0]["words"] == ["#neg"]
+
+
+def test_reference_numbers_whose_range_tells_the_label_are_named():
+    data = edited(reviews(), lambda each: {"text": f"Ticket {each.labels[0]}{each.id} {each.text}"})
+    (found,) = of_kind("leakage", data)
+    assert (found["labels"], found["words"]) == ([10, 20], [])
+    assert found["remedy"].startswith("Remove it")
+
+
 def test_honest_strong_signals_are_no_leaks():
     generator = random.Random(0)
     awful = edited(
@@ -68,6 +85,15 @@ def test_honest_strong_signals_are_no_leaks():
     assert not of_kind("leakage", reviews(600, (10, 20, 30), multilabel=True))
     unique = edited(table(), lambda each: {"columns": {**each.columns, "name": f"bird {each.id}"}})
     assert not of_kind("leakage", unique, replace(KEYWORDS, features=("length", "colour", "noise", "name")))
+
+
+def test_the_very_word_that_a_label_is_about_is_no_leak():
+    def about_cards(each):
+        words = each.text.split()
+        words.insert(each.id % 7, "virtual card" if is_bad(each) else "card")
+        return {"text": " ".join(words)}
+
+    assert not of_kind("leakage", edited(reviews(), about_cards))
 
 
 def test_running_numbers_of_a_sorted_file_are_no_leak_until_they_are_a_feature():

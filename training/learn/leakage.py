@@ -5,7 +5,6 @@ Only training items are read, one per set of twins: masking is a choice, and cho
 """
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,16 +14,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from training.learn import columns
 from training.learn.dataset import Dataset
-from training.learn.findings import Finding, finding, quoted
+from training.learn.findings import Finding, finding
 from training.learn.fitting import Problem
+from training.learn.markers import MIN_EVIDENCE, NEARLY_ALL, markers
 
-MIN_EVIDENCE = 10
 MAX_ITEMS = 10_000
-NEARLY_ALL = 0.98
-# Brackets, an outer sign, or letters joined to digits or by a sign: [spam] #neg label=3 ref_a x17.
-_TAG = re.compile(r"^[\[<{(#@*|].*\w|\w[\]>}:]$|\w[_=:/|]+\w|[a-z]-?\d|\d[a-z]|^[b-df-hj-np-tv-xz]{4,}$")
-_SERIAL = re.compile(r"(?<=\D)\d{2,}\W*$")
-_SENTENCE_END = tuple(".!?。！？")
 
 
 def leaks(problem: Problem) -> Iterator[Finding]:
@@ -51,7 +45,7 @@ def leaks(problem: Problem) -> Iterator[Finding]:
             column="id",
         )
     if problem.features.counts:
-        yield from _markers(settings.embedding_texts(sample), sample)
+        yield from markers(settings.embedding_texts(sample), sample)
 
 
 def _stem(value: str) -> str:
@@ -115,54 +109,3 @@ def _by_range(numbers: np.ndarray, sample: Dataset) -> np.ndarray:
         len(ranks), -1
     )
     return guess if sample.multilabel else guess == np.arange(len(sample.label_ids))
-
-
-def _markers(texts: Sequence[str], sample: Dataset) -> Iterator[Finding]:
-    holders: dict[str, list[int]] = defaultdict(list)
-    appended: Counter[str] = Counter()
-    for row, text in enumerate(texts):
-        chunks = text.casefold().split()
-        # Where words have no spaces between them, a tag is stuck to its neighbours.
-        stuck = (
-            []
-            if text.isascii()
-            else re.findall(r"[\[【<][^\[【<\]】>]{1,20}[\]】>]|[!-~]{2,}", text.casefold())
-        )
-        for chunk in {*chunks, *stuck}:
-            holders[chunk].append(row)
-        for prefix in {
-            chunk[: match.start()] + "0"
-            for chunk in chunks
-            if chunk[-1].isdigit() and (match := _SERIAL.search(chunk))
-        }:
-            if holders[prefix][-1:] != [row]:
-                holders[prefix].append(row)
-        if len(chunks) > 1 and chunks[-2].endswith(_SENTENCE_END):
-            appended[chunks[-1]] += 1
-    totals = sample.truth.sum(axis=0)
-    found: dict[str, tuple[int, list[int]]] = {}
-    for chunk, rows in holders.items():
-        if len(rows) < MIN_EVIDENCE or not any(map(str.isalnum, chunk)):
-            continue
-        hits = sample.truth[rows].sum(axis=0)
-        label = int(np.argmax(hits / (len(rows) + totals)))
-        by_chance = (totals[label] / len(sample)) ** len(rows) * len(holders)
-        if hits[label] < NEARLY_ALL * len(rows) or by_chance > 0.1:
-            continue
-        coverage = hits[label] / totals[label]
-        stands_out = _TAG.search(chunk) or appended[chunk] >= 0.8 * len(rows)
-        if coverage >= 0.2 if stands_out else coverage >= NEARLY_ALL and len(rows) >= 2 * MIN_EVIDENCE:
-            found[chunk] = sample.label_ids[label], rows
-    if found:
-        words = sorted(re.sub(r"(?<=\W)0$", "", chunk) for chunk in found)
-        labels = sorted({label for label, _ in found.values()})
-        names = quoted(sample.label_names[label] for label in labels)
-        yield finding(
-            "leakage",
-            f"A marker in the text gives the label away: {quoted(words)} "
-            f"{'goes' if len(words) == 1 else 'go'} with {names} only.",
-            "Add it to the masked words, unless new texts will really carry it before they are labelled.",
-            items=sample.ids[sorted({row for _, rows in found.values() for row in rows})],
-            labels=labels,
-            words=words,
-        )
