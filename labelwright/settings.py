@@ -175,7 +175,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["labelwright.api.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["labelwright.api.JSONParser", "rest_framework.parsers.MultiPartParser"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "labelwright.api.AlwaysJSON",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "labelwright.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "labelwright.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

@@ -67,6 +67,7 @@ def change_member(request: HttpRequest, member: Member, member_id: int) -> HttpR
 @project_page(Role.LEAD)
 @require_POST
 def withdraw_invitation(request: HttpRequest, member: Member, invitation_id: int) -> HttpResponse:
-    invitations.withdraw(invitations=invitations.pending().filter(scope=member.project_id, pk=invitation_id))
+    get_object_or_404(invitation := invitations.pending().filter(scope=member.project_id, pk=invitation_id))
+    invitations.withdraw(invitations=invitation)
     messages.success(request, "The link no longer works.")
     return go(member, "team")
