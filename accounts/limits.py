@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -19,7 +19,7 @@ from labelwright.errors import Limited, Unavailable
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 # A moving window keeps an entry for everything that it counts.
 LARGEST_MOVING_WINDOW = 1000
-RETRY_SECONDS = 5
+RETRY_SECONDS = SWEEP_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +28,12 @@ class Store:
     """While Redis is out of reach, each process counts for itself."""
 
     def __init__(self, redis_url: str) -> None:
-        self._local = MemoryStorage()
+        self._local: Any = MemoryStorage()
         self._local_lock = threading.Lock()
+        # Left to itself, it starts a thread every 10 ms that walks all its keys, but none while one is alive.
+        sweeper = threading.Thread(target=self._sweep, args=[self._local.timer.function], daemon=True)
+        self._local.timer = sweeper
+        sweeper.start()
         self._retry_at = 0.0
         self.storage: Any = self._local
         if redis_url:
@@ -53,6 +57,12 @@ class Store:
             raise Unavailable("The site cannot take visitors just now. Please try again in a few minutes.")
         with self._local_lock:
             return getattr(self._local, method)(*arguments)
+
+    def _sweep(self, forget_expired: Callable[[], None]) -> None:
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            with self._local_lock:
+                forget_expired()
 
 
 @cache
