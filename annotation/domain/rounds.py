@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.domain import audit, labels, slots
 from annotation.domain.locks import locked
@@ -14,8 +14,14 @@ from labelwright.errors import Conflict, Refused
 
 def outdated(project: Project, *, version: int, label_ids: Sequence[int]) -> QuerySet[Vote]:
     """The live votes cast before `version` for any of the labels; with no labels, all, and the skips too."""
-    votes = Vote.objects.visible(project).filter(ended=None, convention_version__lt=version)
-    return votes.filter(labels.of(project).containing("answer", label_ids)) if label_ids else votes
+    known = labels.of(project)
+    chosen = Q(convention_version__lt=version)
+    if label_ids:
+        chosen &= known.containing("answer", label_ids)
+    # A declined proposal was never part of a version, so its votes are outdated whenever they were cast.
+    if retired := [pk for pk in label_ids if known.with_id(pk).retired_at]:
+        chosen |= known.containing("answer", retired)
+    return Vote.objects.visible(project).filter(chosen, ended=None)
 
 
 def start(

@@ -74,6 +74,16 @@ def test_a_round_finds_votes_for_a_merged_label(project, annotator):
     assert rounds.outdated(project, version=2, label_ids=[positive.pk]).get().answer == str(mixed.pk)
 
 
+def test_the_items_of_a_declined_proposal_can_be_sent_back(project, annotator):
+    project.allow_proposals = annotator.project.allow_proposals = True
+    spam = label_status.propose(member=annotator, name="spam")
+    labels.latest(project)
+    make_votes(project, zip([annotator] * 2, make_items(project, 2), ["spam", "mixed"], strict=True))
+    label_status.retire(project=project, label_id=spam.pk, actor=None)
+    rounds.start(project=project, actor=None, label_ids=[spam.pk])
+    assert list(Item.objects.order_by("pk").values_list("slots", flat=True)) == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("body", "status"), [({}, 409), ({"version": 7}, 400), ({"label_ids": [10**9]}, 400)]
 )

@@ -7,7 +7,7 @@ export function element(tag, properties, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // Writing the same words again would make a screen reader repeat them.
 export function say(node, words) {

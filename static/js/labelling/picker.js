@@ -96,10 +96,7 @@ export class Picker {
 
   pick(entry, event) {
     if (entry.members) return this.#open(entry);
-    if (!this.multilabel) {
-      this.#buttons.get(entry)?.animate({ opacity: [0.45, 1] }, 250);
-      return this.onAnswer([entry.id], event);
-    }
+    if (!this.multilabel) return this.onAnswer([entry.id], event);
     if (!this.#chosen.delete(entry.id)) {
       if (entry === NONE) this.#chosen.clear();
       this.#chosen.delete(NONE.id);
@@ -125,11 +122,12 @@ export class Picker {
 
   #open(group) {
     this.#group = group;
+    // Scrolling after a change would force a layout of its own.
+    if (this.many) this.list.scrollTop = 0;
     this.search.value = "";
     if (document.activeElement === this.search) this.search.blur();
     this.#draw();
     if (group) this.onHighlight(group.members[0]);
-    if (this.many) this.list.scrollTop = 0;
   }
 
   #candidates(query) {

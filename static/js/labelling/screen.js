@@ -115,7 +115,8 @@ function update() {
   if (!current) stage.state = finished ? "empty" : "waiting";
   if (code === "qualification") leave(qualification);
   else if (exit && (code === "paused" || code === "finished")) leave(`${exit}?reason=${code}`);
-  else if (destination && !outbox.size) leave(destination);
+  // A guest who stops must get their completion code, even if saving is held up for hours.
+  else if (destination && (!outbox.size || (exit && courier.trouble?.kind === "limited"))) leave(destination);
   else if (exit && finished) leave(`${exit}?reason=done`);
 }
 

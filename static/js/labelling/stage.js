@@ -44,6 +44,7 @@ export class Stage {
   }
 
   show(item) {
+    byId("paper").scrollTop = 0;
     this.state = "text";
     this.text.textContent = item.text;
     this.text.dataset.item = item.id;
@@ -54,7 +55,6 @@ export class Stage {
         return element("div", {}, element("dt", {}, name), element("dd", { className: "text" }, words));
       }),
     );
-    byId("paper").scrollTop = 0;
   }
 
   clear() {
