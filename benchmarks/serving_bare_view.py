@@ -1,9 +1,10 @@
 """The rival in serving_http: a scikit-learn pipeline behind a Django view with no middleware, key or limit.
 
-python -m benchmarks.serving_bare_view TRAIN.csv PORT PROCESSES
+python -m benchmarks.serving_bare_view TRAIN.csv PORT PROCESSES THREADS
 """
 
 import sys
+from functools import partial
 
 import orjson
 from django.conf import settings
@@ -17,8 +18,6 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.training_sets import column, read_rows, words_and_grams
 from training.learn.text import TOKEN
 
-urlpatterns = []
-
 
 def fit(file):
     rows = read_rows(file)
@@ -31,7 +30,7 @@ def fit(file):
     return pipeline
 
 
-def main(file, port, processes):
+def application(file):
     pipeline = fit(file)
     names = pipeline.classes_.tolist()
 
@@ -43,18 +42,21 @@ def main(file, port, processes):
         ]
         return HttpResponse(orjson.dumps({"predictions": predictions}), content_type="application/json")
 
-    urlpatterns.extend([path("predict/", predict), path("healthz", lambda request: HttpResponse())])
-    settings.configure(ROOT_URLCONF=__name__, ALLOWED_HOSTS=["127.0.0.1"])
-    from labelwright.processes.web import THREADS
+    routes = (path("predict/", predict), path("healthz", lambda request: HttpResponse()))
+    settings.configure(ROOT_URLCONF=routes, ALLOWED_HOSTS=["127.0.0.1"])
+    return get_wsgi_application()
 
-    Granian(
+
+def main(file, port, processes, threads):
+    server = Granian(
         "bare",
         port=int(port),
         interface="wsgi",
         workers=int(processes),
-        blocking_threads=THREADS,
+        blocking_threads=int(threads),
         log_level="error",
-    ).serve(target_loader=get_wsgi_application, wrap_loader=False)
+    )
+    server.serve(target_loader=partial(application, file), wrap_loader=False)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ import psutil
 
 from benchmarks.training_sets import column, read_rows
 from benchmarks.voting import Client
+from labelwright.processes.web import THREADS
 from tests.site import Site, answers, free_port, wait_for
 
 CLIENTS, ROUNDS = 8, 3
@@ -73,7 +74,7 @@ def measure(site, bare, port, options):
     site.run("train", "bench", "--model", "default" if options.default_model else "keywords", "--deploy")
     web = site.start("web", "--port", site.port, "--processes", options.processes)
     wait_for(lambda: answers(f"{site.url}/healthz"), "our server")
-    wait_for(lambda: answers(f"http://127.0.0.1:{port}/healthz"), "the bare view")
+    wait_for(lambda: bare.poll() is not None or answers(f"http://127.0.0.1:{port}/healthz"), "the bare view")
     admin = site.client("bench", "admin", "admin")
     # The limit is counted on every call, but is too high to be reached.
     admin.patch("", json={"predictions_per_minute": 10**9}).raise_for_status()
@@ -95,7 +96,7 @@ def main():
     parser.add_argument("--processes", type=int, default=1, help="web processes, on each side")
     parser.add_argument("--seconds", type=float, default=2.5)
     options, port = parser.parse_args(), free_port()
-    arguments = map(str, [options.data / "train.csv", port, options.processes])
+    arguments = map(str, [options.data / "train.csv", port, options.processes, THREADS])
     with (
         tempfile.TemporaryDirectory() as folder,
         Site(Path(folder), postgres=options.postgres, redis=options.redis) as site,

@@ -158,7 +158,7 @@ def test_a_dismissed_text_comes_back_only_with_a_new_answer(shop, inbox):
     shop.correct("again", "mixed", "troll's friend")
     assert inbox.read() == []
     shop.correct("again", "negative")
-    assert ["negative"] in [each["labels"] for each in inbox.read()[0]["proposals"]]
+    assert [each["labels"] for each in inbox.read()[0]["proposals"]] == [["negative"]]
 
 
 def test_blocking_drops_all_that_rests_on_the_sender_alone(shop, inbox):
@@ -167,6 +167,7 @@ def test_blocking_drops_all_that_rests_on_the_sender_alone(shop, inbox):
     for text in ("alone", "shared", "settled", "queued"):
         shop.correct(text, "negative", "troll")
     shop.correct("shared", "negative")
+    assert [each["final"] for each in inbox.read() if each["text"] == "settled"] == [["positive"]]
     inbox.decide("send", "queued")
     inbox.decide("accept")
     shop.correct("waiting", "negative", "troll")

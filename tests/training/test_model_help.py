@@ -1,10 +1,13 @@
 import random
+from datetime import timedelta
 
 import pytest
+from django.db.models import F
 
-from annotation.domain import finals, freshness, labels
+from annotation.domain import finals, freshness, labels, projects
 from annotation.models import Item, Suggestion, Vote
 from labelwright.jobs.sweep import swept
+from labelwright.models import Job
 from tests.factories import (
     answer,
     api_client,
@@ -134,7 +137,9 @@ def test_test_labels_have_no_say_in_the_help():
     project = labelled_project()
     add_labelled(project, [(f"secret word {n}", "negative") for n in range(40)], is_test=True)
     make_items(project, texts(reviews(5, seed=9)))
-    helped(project, suggestions=guiding.SOURCE)
+    plans.update(project=project, actor=None, model="keywords")
+    projects.update(project=project, actor=None, suggestion_source=guiding.SOURCE)
+    work(project)
     assert assistance.of(project).job.result["learned_from"] == 60
 
 
@@ -189,3 +194,33 @@ def test_likely_label_errors_go_to_review_except_among_test_items():
     assert suspects() == [wrong.pk]
     helped(project, find_errors=False)
     assert suspects() == []
+
+
+def test_new_gold_gets_its_suggestions_without_waiting_for_more_labels(monkeypatch):
+    project = labelled_project()
+    make_items(project, texts(reviews(5, seed=6)))
+    helped(project, suggestions=guiding.SOURCE)
+    (gold,) = make_items(project, ["awful rude gold"], gold=["negative"])
+    Job.objects.update(started_at=F("finished_at"))
+    monkeypatch.setattr(assistance, "REST", timedelta(0))
+    work(project)
+    assert gold.suggestions.exists()
+
+
+def test_columns_and_several_labels_are_helped_too():
+    project, rng = make_project(["big", "old"], kind="multilabel", columns=["size", "age"]), random.Random(0)
+    rows = [{"size": rng.random(), "age": rng.random()} for _ in range(200)]
+    names = [
+        [name for name, cell in zip(("big", "old"), row.values(), strict=True) if cell > 0.5] for row in rows
+    ]
+    rows[-1] = {"size": "unknown", "age": 0.95}
+    items = make_items(project, [""] * 200, imported=names[:120] + [None] * 80)
+    for item, row in zip(items, rows, strict=True):
+        item.data = {name: str(cell) for name, cell in row.items()}
+    Item.objects.bulk_update(items, ["data"])
+    plans.update(project=project, actor=None, features=["size", "age"])
+    helped(project, suggestions=guiding.SOURCE, active_learning=True)
+
+    guessed = dict(Suggestion.objects.values_list("item", "answer"))
+    assert sum(guessed[items[n].pk] == answer(project, names[n]) for n in range(120, 200)) > 65
+    assert Item.objects.filter(rank__lt=0).exists()

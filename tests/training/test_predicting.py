@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+from contextlib import redirect_stdout
 from datetime import timedelta
 from pathlib import Path
 
@@ -190,9 +191,10 @@ def test_a_prediction_costs_one_read_and_is_still_counted(admin, shop):
 
 
 def command(*arguments):
-    out, err = io.StringIO(), io.StringIO()
-    call_command("predict", *map(str, arguments), stdout=out, stderr=err)
-    return list(csv.reader(io.StringIO(out.getvalue(), newline=""))), err.getvalue()
+    out, err = io.BytesIO(), io.StringIO()
+    with redirect_stdout(io.TextIOWrapper(out)):
+        call_command("predict", *map(str, arguments), stderr=err)
+        return list(csv.reader(io.StringIO(out.getvalue().decode(), newline=""))), err.getvalue()
 
 
 def test_the_command_gives_back_every_row_with_its_prediction(admin, tmp_path):
@@ -261,3 +263,11 @@ def test_failed_and_forgotten_files_are_deleted_too(shop, settings, monkeypatch)
     monkeypatch.setattr(prediction_files, "KEPT", timedelta(0))
     swept.send(None)
     assert not stored(settings, b"forgotten")
+
+
+def test_a_file_with_no_readable_row_or_without_the_column(table_admin, tmp_path):
+    (tmp_path / "bad.csv").write_text("mass,note\nheavy,x\n")
+    assert command(table_admin.project.slug, tmp_path / "bad.csv")[0][1] == ["heavy", "x", "", ""]
+    (tmp_path / "other.csv").write_text("weight,note\n3,x\n")
+    with pytest.raises(CommandError, match="no column “mass”"):
+        command(table_admin.project.slug, tmp_path / "other.csv")

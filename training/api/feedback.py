@@ -118,6 +118,7 @@ class InboxAPI(ProjectAPI):
                 "item": entry.text.item_id,
                 "is_test": entry.is_test,
                 "predicted": None if entry.predicted is None else known.names(entry.predicted),
+                "final": None if entry.final is None else known.names(entry.final),
                 "proposals": [
                     {
                         "labels": known.names(proposal.answer),

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -17,8 +18,8 @@ from training.learn.intervals import Score, score, unknown
 from training.models.assist import Assistance
 
 ADMIN_SETTINGS = {"retrain_every", "auto_deploy"}
-# After new items or gold, an update does not wait for more labels, but it waits this long.
-REST = timedelta(seconds=30)
+# After new items or gold, an update does not wait for more labels, but it leaves the worker some rest.
+REST, REST_AFTER_FAILURE = timedelta(seconds=30), timedelta(minutes=10)
 RECENT_VOTES = 2000
 
 
@@ -70,15 +71,14 @@ def update(*, project: Project, actor: Member | None, **settings: Any) -> Assist
     return assistance
 
 
-def at_work() -> QuerySet[Assistance]:
-    helped = Q(retrain_every__isnull=False) | Q(active_learning=True)
-    helped |= Q(project__suggestion_source=guiding.SOURCE)
-    alive = Assistance.objects.exclude(project__slug__startswith=DELETING)
-    return alive.filter(helped).select_related("project", "job")
+def at_work() -> QuerySet[Project]:
+    switched_on = Assistance.objects.filter(Q(retrain_every__isnull=False) | Q(active_learning=True))
+    helped = Q(pk__in=switched_on.values("project")) | Q(suggestion_source=guiding.SOURCE)
+    return Project.objects.filter(helped).exclude(slug__startswith=DELETING)
 
 
-def start_what_is_due(assistance: Assistance) -> None:
-    project = assistance.project
+def start_what_is_due(project: Project) -> None:
+    assistance = of(project)
     if retraining.is_due(assistance):
         jobs.enqueue(retraining.retrain_job, scope=project.pk, single=True, project_id=project.pk)
     if (assistance.active_learning or project.suggestion_source == guiding.SOURCE) and _is_stale(assistance):
@@ -104,17 +104,21 @@ def _is_stale(assistance: Assistance) -> bool:
     job, project = assistance.job, assistance.project
     if job is None or job.finished_at is None:
         return job is None
+    idle = timezone.now() - job.finished_at
     if job.state != job.State.DONE:
-        return job.finished_at < timezone.now() - 20 * REST
-    changed = project.revision != assistance.updated_at_revision and job.finished_at < timezone.now() - REST
-    return changed or retraining.labelled(project) >= next_update_at(assistance)
+        return idle > REST_AFTER_FAILURE
+    rested = idle > max(REST, 5 * (job.finished_at - (job.started_at or job.finished_at)))
+    changed = project.revision != assistance.updated_at_revision
+    return (changed and rested) or retraining.labelled(project) >= next_update_at(assistance)
 
 
+@transaction.atomic
 def _start_update(assistance: Assistance) -> None:
+    """Both rows appear together, so the job finds its project's."""
     assistance.job = jobs.enqueue(
         guiding.update_job, scope=assistance.pk, single=True, project_id=assistance.pk
     )
-    assistance.save(update_fields=["job"])
+    Assistance.objects.update_or_create(project=assistance.project, defaults={"job": assistance.job})
 
 
 def _in_words(value: Any) -> str:

@@ -58,17 +58,19 @@ def receive(
         earlier = about.feedback.filter(sender=person).first()
         if earlier and earlier.answer == answer:
             return
-        _count(about, person, answer, again=earlier is not None and earlier.upheld is None)
-        Feedback(pk=earlier and earlier.pk, text=about, sender=person, **said).save()
-
-
-def _count(about: FeedbackText, sender: Sender, answer: str, *, again: bool) -> None:
-    if about.state != State.WAITING:
         # Only an answer that no lead has seen brings a decided text back.
-        settled = about.state in (State.SENT, State.TEST) or about.feedback.filter(answer=answer).exists()
-        if settled:
-            return
-        about.state, about.senders, again = State.WAITING, 0, False
+        same = about.feedback.filter(answer=answer)
+        if about.state == State.WAITING:
+            _rank(about, person, again=earlier is not None and earlier.upheld is None)
+        elif about.state in (State.ACCEPTED, State.DISMISSED) and not same.exists():
+            about.state, about.senders = State.WAITING, 0
+            _rank(about, person, again=False)
+        elif same.filter(upheld=False).exists():
+            said["upheld"] = False
+        Feedback(pk=earlier.pk if earlier else None, text=about, sender=person, **said).save()
+
+
+def _rank(about: FeedbackText, sender: Sender, *, again: bool) -> None:
     about.trust = max(about.trust, sender.trust) if about.senders else sender.trust
     about.senders += not again
     about.save(update_fields=["state", "trust", "senders"])

@@ -38,7 +38,9 @@ def send_to_annotators(*, project: Project, ids: Sequence[int], actor: Member | 
     with locked(project):
         chosen = _waiting(project, ids)
         there = _bring_in(project, chosen, State.SENT, actor)
-        slots.ask_for_more(project, Item.objects.filter(pk__in=[text.item_id for text in there]))
+        slots.ask_for_more(
+            project, Item.objects.filter(pk__in=[text.item_id for text in there if text.item_id])
+        )
         return _close(project, chosen, actor)
 
 

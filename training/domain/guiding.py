@@ -18,7 +18,7 @@ from annotation.domain.locks import locked
 from annotation.models import Item, Project, Suggestion
 from labelwright import jobs
 from training.domain import embeddings, plans, retraining, snapshots
-from training.learn import active, columns
+from training.learn import active
 from training.learn.dataset import Dataset, Example
 from training.learn.embedding import Embeddings, EmbeddingUnavailable, load_embedder
 from training.learn.progress import Progress, part
@@ -143,14 +143,8 @@ def _learned(project: Project) -> Dataset:
 
 
 def _probabilities(guide: "Guide", examples: Sequence[Example], vectors: Embeddings | None) -> np.ndarray:
-    model = guide.model
-    numeric = [encoding["name"] for encoding in model.encodings if "knots" in encoding]
-    # As in training, a stray word in a column of numbers counts as an empty cell.
-    rows = [
-        {**each.columns, **{name: "" for name in numeric if columns.number(each.columns.get(name)) is None}}
-        for each in examples
-    ]
-    return model.probabilities([each.text for each in examples], rows, vectors.vectors if vectors else None)
+    texts, rows = [each.text for each in examples], [each.columns for each in examples]
+    return guide.model.probabilities(texts, rows, vectors.vectors if vectors else None, strict=False)
 
 
 def _choose(

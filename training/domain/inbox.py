@@ -35,6 +35,7 @@ class Entry:
     proposals: list[Proposal]  # The best supported first.
     predicted: str | None
     is_test: bool
+    final: str | None  # The final label of an item with this text.
 
 
 def waiting(project: Project) -> QuerySet[FeedbackText]:
@@ -81,8 +82,16 @@ def entries(project: Project, chosen: Sequence[FeedbackText]) -> list[Entry]:
         proposal.senders.append(row.sender)
         predicted.setdefault(row.text_id, row.predicted)
     tested = on_test_side(project, chosen)
+    twins = Item.objects.visible(project).filter(fingerprint__in=[text.fingerprint for text in chosen])
+    finals = dict(twins.exclude(answer=None).values_list("fingerprint", "answer").distinct())
     return [
-        Entry(text, list(proposals[text.pk].values()), predicted.get(text.pk), text.pk in tested)
+        Entry(
+            text,
+            list(proposals[text.pk].values()),
+            predicted.get(text.pk),
+            text.pk in tested,
+            finals.get(text.fingerprint),
+        )
         for text in chosen
     ]
 

@@ -96,7 +96,7 @@ def _withdraw(texts: QuerySet[FeedbackText], sender: Sender, actor: Member | Non
         earlier = text.feedback.filter(upheld=True).exclude(sender=sender).order_by("created_at").last()
         text.answer, text.ruling = earlier.answer if earlier else None, None
         if earlier is None:
-            unfounded += [text.item_id] if text.made_item else []
+            unfounded += [text.item_id] if text.made_item and text.item_id else []
             text.state = State.DISMISSED if text.state == State.ACCEPTED else text.state
         text.save(update_fields=["answer", "ruling", "state"])
     items = Item.objects.filter(pk__in=unfounded)

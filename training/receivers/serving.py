@@ -18,7 +18,7 @@ def delete_old_files(**_: Any) -> None:
 @receiver([swept, finals.changed])
 def start_help(*, project: Project | None = None, **_: Any) -> None:
     helped = assistance.at_work()
-    for each in helped.filter(project=project) if project else helped:
+    for each in helped.filter(pk=project.pk) if project else helped:
         assistance.start_what_is_due(each)
 
 

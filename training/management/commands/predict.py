@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -28,8 +29,8 @@ class Command(commands.Command):
         else:
             raise Conflict("No run is deployed. Train with --deploy, or name a run with --run.")
         with file_predictions.opened(predictor, file, text_columns=text) as prediction:
-            for chunk in prediction.csv():
-                self.stdout.write(chunk.decode(), ending="")
+            sys.stdout.buffer.writelines(prediction.csv())
+            sys.stdout.buffer.flush()
         if prediction.unread:
             self.note(f"{prediction.unread:,} of {prediction.rows:,} rows could not be read, and got none:")
             self.note("\n".join(prediction.problems))
