@@ -3,6 +3,7 @@
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -10,6 +11,7 @@ from django.db import connection
 from django.db.models import Model
 from django.db.models.expressions import RawSQL
 
+_ROWS_PER_STATEMENT = 100
 _COPY_ESCAPES = (("\\", "\\\\"), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t"))
 
 
@@ -47,11 +49,21 @@ def insert(model: type[Model], columns: Mapping[str, Sequence[Any]], **constants
     target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
-            sql = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
-            cursor.cursor.executemany(sql, zip(*columns.values(), strict=True))
+            _insert_values(connection.connection, target, list(columns.values()))
         else:
             lines = map("\t".join, zip(*map(_for_copy, columns.values()), strict=True))
             cursor.copy_expert(f"COPY {target} FROM STDIN", io.BytesIO("\n".join(lines).encode()), 2**20)
+
+
+def _insert_values(database: Any, target: str, columns: list[Sequence[Any]]) -> None:
+    """Many rows to a statement. Outside `tuned`, each statement would write a journal file."""
+    # The driver binds an int several times faster than a bool.
+    columns = [list(map(int, values)) if isinstance(values[0], bool) else values for values in columns]
+    row = f"({', '.join(['?'] * len(columns))})"
+    rows = zip(*columns, strict=True)
+    while values := list(chain.from_iterable(islice(rows, _ROWS_PER_STATEMENT))):
+        placeholders = ", ".join([row] * (len(values) // len(columns)))
+        database.execute(f"INSERT INTO {target} VALUES {placeholders}", values)
 
 
 def update(model: type[Model], fields: list[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -82,12 +94,12 @@ def _for_copy(values: Sequence[Any]) -> list[str]:
 
 @contextmanager
 def tuned() -> Iterator[None]:
-    """Keep SQLite's indexes in memory, and sync less: nothing counts until publication, which is synced."""
+    """Keep SQLite's indexes and journals in memory, and sync less: only the publication must last."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield
         return
     with connection.cursor() as cursor:
-        fast = {"cache_size": -120_000, "synchronous": 1}
+        fast = {"cache_size": -120_000, "synchronous": 1, "temp_store": 2}
         usual = {name: cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in fast}
         try:
             for name, value in fast.items():

@@ -71,7 +71,10 @@ class Tally:
 
     def counts(self, hashes: Sequence[int]) -> list[int]:
         wanted = np.array(hashes, np.int64)
-        return (self._sorted.searchsorted(wanted, "right") - self._sorted.searchsorted(wanted)).tolist()
+        order = wanted.argsort()  # Searching in order stays in the processor's cache.
+        find = self._sorted.searchsorted
+        wanted[order] = find(wanted[order], "right") - find(wanted[order])
+        return wanted.tolist()
 
     def add(self, hashes: Sequence[int]) -> None:
         new = np.sort(np.array(hashes, np.int64))

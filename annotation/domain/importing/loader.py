@@ -19,7 +19,7 @@ from annotation.models.erasures import ErasedItem
 from annotation.models.imports import ImportChange, RefusedRow
 
 Part = ImportChange.Part
-_FIRST_BATCH, _LARGEST_BATCH, _BATCH_CHARACTERS = 10_000, 40_000, 12_000_000
+_FIRST_BATCH, _LARGEST_BATCH, _BATCH_CHARACTERS = 10_000, 60_000, 12_000_000
 
 
 class _Changed(Unusable):
@@ -244,6 +244,6 @@ def _batches(rows: Iterable[Record | Refusal]) -> Iterator[list[Record | Refusal
         if len(batch) == wanted or size > _BATCH_CHARACTERS:
             yield batch
             done += len(batch)
-            batch, size, wanted = [], 0, min(max(_FIRST_BATCH, done // 4), _LARGEST_BATCH)
+            batch, size, wanted = [], 0, min(max(_FIRST_BATCH, done // 3), _LARGEST_BATCH)
     if batch:
         yield batch

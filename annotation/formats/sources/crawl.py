@@ -64,6 +64,8 @@ def _pages(start: str, most: int, note: Callable[[str], None]) -> Iterator[tuple
         except FormatError as error:
             if isinstance(error.__cause__, urllib.error.HTTPError) and error.__cause__.code < 400:
                 links = [error.__cause__.headers.get("Location", "")]
+                if not any(_on_site(url, links)):
+                    note(f"Skipped: {shown(url)} leads to another site, {links[0][:200]}")
             else:
                 note(f"Skipped: {error}")
         if tree is not None:
