@@ -147,7 +147,13 @@ ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = False  # These forms count attempts with our own limits, which hold across processes.
+ACCOUNT_FORMS = {"change_password": "accounts.attempts.ChangePasswordForm"}
 
+MFA_FORMS = {
+    "authenticate": "accounts.attempts.CodeForm",
+    "reauthenticate": "accounts.attempts.CodeAgainForm",
+}
 MFA_TOTP_ISSUER = "Labelwright"
 if env.bool("LABELWRIGHT_REQUIRE_TWO_FACTOR", False):
     MIDDLEWARE.append("accounts.sign_in.require_two_factor")

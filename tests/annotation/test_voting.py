@@ -20,10 +20,11 @@ class Labeller:
         body = {"item": item["id"], **({"labels": list(names)} if names else {}), **fields}
         return self.client.post(api_url(self.project, "votes/"), body)
 
-    def label_all(self, name="positive"):
+    def label_all(self):
         seen, held = [], self.queue()
         while held:
             seen.append(held[0]["text"])
+            name = seen[-1].split()[1] if seen[-1].startswith("gold ") else "positive"
             held = self.vote(held[0], name).json()["items"]
         return seen
 
