@@ -44,11 +44,8 @@ WATCH = """(selector) => {
       over = true;
       document.querySelector(selector).getBoundingClientRect();
       const result = { ready: performance.now() - pressed, frames };
-      requestAnimationFrame(() => {
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = () => resolve({ ...result, drawn: performance.now() - pressed });
-        port2.postMessage(0);
-      });
+      const painted = () => resolve({ ...result, drawn: performance.now() - pressed });
+      requestAnimationFrame(() => scheduler.postTask(painted, { priority: "user-blocking" }));
     }).observe(document.body, { subtree: true, childList: true, characterData: true });
     setTimeout(resolve, 30000, null);
   });

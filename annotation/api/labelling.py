@@ -59,6 +59,11 @@ class OwnVotes(serializers.Serializer):
     before = serializers.IntegerField(allow_null=True, help_text="Pass it to get older votes.")
 
 
+def outbox_owner(member: Member) -> str:
+    """The id alone could come again, on a new site at the same address."""
+    return f"{member.pk}-{member.joined_at.timestamp():.0f}"
+
+
 def screen_state(request: Any, member: Member) -> dict[str, Any]:
     project, seen = member.project, member.seen_version
     offered = label_status.offered_to(member)
@@ -72,7 +77,7 @@ def screen_state(request: Any, member: Member) -> dict[str, Any]:
             "conventions/changes.html", {"changes": changes, "notes": notes.values_list("note", flat=True)}
         )
     return {
-        "owner": f"{member.pk}-{member.joined_at.timestamp():.0f}",
+        "owner": outbox_owner(member),
         "csrf": get_token(request),
         "convention": project.convention_version,
         "seen": seen,

@@ -1,6 +1,8 @@
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
+from accounts.models import User
 from annotation.domain import label_changes, label_status, labels, projects
 from annotation.models import Member, Project, Suggestion, Vote
 from tests.browser.labelling import answer_with, open_screen, saved_votes, shown
@@ -158,6 +160,29 @@ def test_any_text_shows_as_written_and_touch_works_on_a_phone(page_as, project, 
         button.tap()
         page.wait_for_timeout(350)  # Any sooner would be a double tap, which counts once.
     assert saved_votes(page, project) == {text: ["mixed"] for text in texts}
+
+
+def test_a_guest_sees_no_other_page_and_leaves_by_the_exit(page_as, project, annotator):
+    User.objects.update(is_guest=True)
+    make_items(project, 2)
+    page = page_as(annotator)
+    page.route("**/guest/exit/*", lambda route: route.fulfill(body="Goodbye"))
+    open_screen(page, project)
+    expect(page.get_by_role("link")).to_have_count(0)
+    answer_with(page, "1")
+    page.get_by_role("button", name="Stop here").click()
+    page.wait_for_url("**/exit/?reason=stopped")
+    assert Vote.objects.count() == 1
+    answer_with(open_screen(page, project), "2")
+    page.wait_for_url("**/exit/?reason=done")
+    assert Vote.objects.count() == 2
+
+
+def test_someone_who_must_qualify_is_sent_to_the_test(page_as, project, annotator):
+    Project.objects.update(requires_qualification=True)
+    page = page_as(annotator)
+    page.goto(f"/p/{project.slug}/label/", wait_until="commit")
+    expect(page).to_have_url(reverse("qualification", args=[project.slug]))
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

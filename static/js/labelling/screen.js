@@ -12,6 +12,8 @@ import { showRefusal, showStatus } from "./status.js";
 const LOOK_FOR_WORK_MS = 15_000;
 const RENEW_LEASES_MS = 240_000;
 const AWAY_MS = 600_000;
+// A request would compete with painting the new text, so it starts a little later.
+const PAINT_MS = 40;
 
 const { state, correcting } = JSON.parse(byId("start").textContent);
 const { api, exit, myVotes, qualification, multilabel } = byId("screen").dataset;
@@ -79,8 +81,7 @@ function acted() {
   queueIsEmpty = false;
   stage.showLast(done.at(-1), done.filter(({ answer }) => !answer.skip).length, picker.byId);
   update();
-  // The request can wait until the new text is painted.
-  requestAnimationFrame(() => setTimeout(() => courier.send()));
+  setTimeout(() => courier.send(), PAINT_MS);
 }
 
 function receive(items) {
@@ -145,7 +146,7 @@ function keepFresh() {
   if (due) courier.askForItems();
 }
 setInterval(keepFresh, LOOK_FOR_WORK_MS);
-// A hidden tab paints nothing, so a vote cast just before it was hidden is sent from here.
+// A phone may freeze a hidden tab, so this is the last sure moment to send.
 document.addEventListener("visibilitychange", () => courier.retry().then(keepFresh));
 addEventListener("online", () => courier.retry());
 addEventListener("beforeunload", (event) => {
