@@ -65,9 +65,13 @@ class Store:
                 forget_expired()
 
 
-@cache
+_store = cache(Store)
+_first_use = threading.Lock()
+
+
 def limiter() -> Store:
-    return Store(settings.REDIS_URL)
+    with _first_use:  # Or the first calls of a new process would each make a store of their own.
+        return _store(settings.REDIS_URL)
 
 
 def reachable() -> bool:

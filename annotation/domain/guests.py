@@ -19,7 +19,7 @@ from annotation.domain.access import DELETING
 from annotation.domain.locks import locked
 from annotation.models import Member, Role, Vote
 from annotation.models.crowd import Guest, GuestLink, Outcome
-from labelwright.errors import Conflict, Forbidden, NotFound, Refused
+from labelwright.errors import Conflict, Forbidden, NotFound
 
 # Prolific, CloudResearch Connect, Mechanical Turk, and links made by hand.
 ID_PARAMETERS = ("prolific_pid", "participantid", "workerid", "participant")
@@ -68,8 +68,6 @@ def check_door(link: GuestLink, participant: str) -> None:
 def sign_up(*, link: GuestLink, participant: str, address: str) -> Guest:
     """For someone who has consented."""
     project = link.project
-    if (participant or link.needs_id) and not PARTICIPANT.fullmatch(participant):
-        raise Refused("Please enter your participant id: letters and digits, without spaces.")
     with locked(project):
         link.refresh_from_db(fields=["revoked"])
         check_door(link, participant)

@@ -69,7 +69,9 @@ def admit(holdings: Holdings, vote: Vote) -> None:
         limits.charge_all(charged)
 
     if target.holding.as_gold and target.gold_answer is not None and vote.answer is not None:
-        rules.note_gold(member, right=vote.answer == labels.of(member.project).current(target.gold_answer))
+        rules.note_gold(
+            member, given=vote.answer, known=labels.of(member.project).current(target.gold_answer)
+        )
 
 
 @contextmanager

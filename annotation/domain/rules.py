@@ -15,6 +15,7 @@ from annotation.stats.gold import fails_gold
 from labelwright.errors import Refused
 
 SETTINGS = ("gold_misses", "hasty_votes", "ignored_waits", "sign_ups_per_hour")
+MONTH = 30 * DAY
 STRIKE_MINUTES = 10
 STRIKES = {
     "hasty_votes": "answered faster than anyone can read {} times in {} minutes",
@@ -66,10 +67,13 @@ def strike(member: Member, rule: str) -> None:
         _pause(member, rule, STRIKES[rule].format(strikes, STRIKE_MINUTES))
 
 
-def note_gold(member: Member, *, right: bool) -> None:
+def note_gold(member: Member, *, given: str, known: str) -> None:
+    same, total = (Tally("gold answers", member.pk, which, seconds=MONTH).add() for which in (given, None))
+    # Being right clears nobody who has only ever given one answer.
+    step = WRONG if given != known else RIGHT if same < total else 0
     tally = _doubt(member)
     before = tally.read()
-    if change := min(max(before + (RIGHT if right else WRONG), 0), MOST_DOUBT) - before:
+    if change := min(max(before + step, 0), MOST_DOUBT) - before:
         tally.add(change)
 
 
@@ -153,4 +157,4 @@ def _strikes(member: Member, rule: str) -> Tally:
 
 
 def _doubt(member: Member) -> Tally:
-    return Tally("doubt", member.pk, seconds=30 * DAY)
+    return Tally("doubt", member.pk, seconds=MONTH)

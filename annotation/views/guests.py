@@ -9,20 +9,22 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import client_address
-from annotation.api.labelling import screen_state
+from annotation.api.labelling import outbox_owner
 from annotation.domain import conventions, guests, labels, qualification
 from annotation.models import Member, Role
 from annotation.models.crowd import Guest, GuestLink, Outcome
 from annotation.views.base import go, page, project_page
 from labelwright.errors import Forbidden, NotFound
-from labelwright.forms import posted, refusals_on
+from labelwright.forms import posted
 
 
 class ConsentForm(forms.Form):
-    participant = forms.CharField(
+    participant = forms.RegexField(
+        rf"\A{guests.PARTICIPANT.pattern}\Z",
+        strip=True,
         label="Your participant id",
-        max_length=100,
         help_text="You are paid by it, so please copy it exactly.",
+        error_messages={"invalid": "An id is letters and digits, without spaces."},
     )
 
 
@@ -44,10 +46,9 @@ def door(request: Any, token: str) -> HttpResponse:
             if previewing:
                 raise Forbidden("You are signed in. Open the link in a private window to take part.")
             participant = form.cleaned_data.get("participant", participant)
-            with refusals_on(form):
-                guest = guests.sign_up(link=link, participant=participant, address=client_address(request))
-                auth.login(request, guest.member.user)
-                return go(guest.member, "guest-convention")
+            guest = guests.sign_up(link=link, participant=participant, address=client_address(request))
+            auth.login(request, guest.member.user)
+            return go(guest.member, "guest-convention")
         guests.check_door(link, participant)
     except guests.TurnedAway as reason:
         return _exit(request, link, Outcome.NO_WORK, participant, reason=str(reason))
@@ -93,10 +94,10 @@ def way_out(request: HttpRequest, member: Member) -> HttpResponse:
             guest.link,
             guest.outcome,
             guest.participant,
-            owner=screen_state(request, member)["owner"],
+            owner=outbox_owner(member),
         )
     if reason == "stopped":
-        return page(request, member, "guests/stop.html", owner=screen_state(request, member)["owner"])
+        return page(request, member, "guests/stop.html", owner=outbox_owner(member))
     return _onwards(member) if member.seen_version else go(member, "guest-convention")
 
 
