@@ -7,6 +7,7 @@ import argparse
 import csv
 import io
 import random
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -83,9 +84,11 @@ def main():
     parser.add_argument("--sets", nargs="+", default=[*SINGLE_LABEL, "goemotions", "penguins"])
     parser.add_argument("--models", nargs="+", default=["keywords", "default"])
     options = parser.parse_args()
-    table = pd.DataFrame(
-        {name: measure(options.data / name, options.models, options.fasttext) for name in options.sets}
-    )
+    figures = {}
+    for name in options.sets:
+        figures[name] = measure(options.data / name, options.models, options.fasttext)
+        print(name, figures[name], file=sys.stderr)
+    table = pd.DataFrame(figures)
     if set(SINGLE_LABEL) <= set(options.sets):
         table["mean of six"] = table[SINGLE_LABEL].mean(axis=1)
     print(table.to_string(float_format="{:.2f}".format, na_rep=""))

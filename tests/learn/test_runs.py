@@ -204,6 +204,12 @@ def test_the_newest_period_is_scored_from_the_older_ones():
     assert newest["accuracy"]["value"] < 0.1
 
 
+def test_a_single_period_says_why_it_has_no_score(trained):
+    newest = train(edited(reviews(), lambda each: {"time": 5}), KEYWORDS).report["newest"]
+    assert "older" in newest["macro_f1"]["why"]
+    assert trained.report["newest"] is None
+
+
 def test_confusion_cells_lead_to_their_items(trained):
     cells = trained.report["confusion"]["cells"]
     assert sum(count for *_, count in cells) == trained.report["holdout"]["size"]

@@ -50,7 +50,7 @@ def leaks(problem: Problem) -> Iterator[Finding]:
 
 def _stem(value: str) -> str:
     """An id without its running number."""
-    return re.sub(r"[\W_]+[0-9a-f-]{6,}$|\d+", "", value)
+    return re.sub(r"[\W_]+[0-9a-f-]{6,}$|\d+", "", value[:100])
 
 
 def _gives_away(cells: Sequence[object], sample: Dataset) -> bool:

@@ -11,7 +11,7 @@ from training.learn.embedding import Embeddings
 from training.learn.findings import finding
 from training.learn.fitting import CrossValidation, Problem, cross_validate, one_thread
 from training.learn.folding import fold_into_model
-from training.learn.intervals import Score
+from training.learn.intervals import Score, unknown
 from training.learn.metrics import headline, summarise, verdict
 from training.learn.model import Model
 from training.learn.predictions import Predictions
@@ -162,14 +162,16 @@ def _newest_period(problem: Problem, model: str, progress: Progress) -> dict[str
     """A separate model, from the older items alone, scored on the newest fifth."""
     times = np.array([example.time for example in problem.dataset.examples], float)
     periods = np.unique(times[np.isfinite(times)])
-    if len(periods) < 2:
+    if not len(periods):
         return None
-    since = max(np.nanquantile(times, 1 - NEWEST_SHARE, method="higher"), periods[1])
+    since = max(np.nanquantile(times, 1 - NEWEST_SHARE, method="higher"), periods[:2].max())
     older = np.flatnonzero(times < since)
     unseen = ~np.isin(problem.groups, problem.groups[older]) & ~problem.dataset.train_only
     newest = np.flatnonzero((times >= since) & unseen)
+    period = {"since": float(since), "trained_on": len(older)}
     if len(np.unique(problem.groups[older])) < MIN_TRAINING_ITEMS or len(newest) < MIN_TEST_ITEMS:
-        return None
+        nothing = unknown(f"It needs {MIN_TRAINING_ITEMS} older and {MIN_TEST_ITEMS} newer distinct items.")
+        return period | {"size": len(newest), "accuracy": nothing, "macro_f1": nothing}
     validation = cross_validate(problem, model, older, progress)
     scored = validation.refit(older).predict(validation.stack, newest)
-    return {"since": float(since), "trained_on": len(older), **headline(scored)}
+    return period | headline(scored)
