@@ -1,4 +1,4 @@
-from annotation.models import crowd, erasures, quality, search
+from annotation.models import crowd, erasures, item_actions, quality, search
 from annotation.models.audit import AuditEntry
 from annotation.models.imports import Import
 from annotation.models.items import Item, Suggestion
@@ -20,6 +20,7 @@ __all__ = [
     "Vote",
     "crowd",
     "erasures",
+    "item_actions",
     "quality",
     "search",
 ]

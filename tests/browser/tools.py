@@ -9,6 +9,7 @@ CHROMIUM = next(
     ),
     None,
 )
+_AXE = Axe()
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -30,7 +31,7 @@ def serious_faults(page):
     """What axe finds serious or critical on the page as it is now."""
     return [
         f"{violation['id']}: {node['html'][:150]}"
-        for violation in Axe().run(page).response["violations"]
+        for violation in _AXE.run(page, options={"resultTypes": ["violations"]}).response["violations"]
         if violation["impact"] in ("serious", "critical")
         for node in violation["nodes"][:3]
     ]

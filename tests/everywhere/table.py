@@ -18,7 +18,7 @@ _ROUTES = {
     # Those with a token in the address are open to whoever has the link.
     "anyone": """
         healthz api-schema account_login account_logout account_signup account_inactive mfa_authenticate
-        invitation public-report try
+        invitation public-report try guest-link guest-resume
     """,
     "signed in": """
         reference account_change_password account_set_password account_reauthenticate
@@ -28,7 +28,7 @@ _ROUTES = {
     "account holders": "projects account account-revoke-key api-projects api-keys api-key",
     "labellers": """
         label qualification api-queue api-votes api-screen api-convention-seen api-qualification
-        correct api-proposals api-convention:GET
+        correct api-proposals api-convention:GET guest-convention guest-exit
     """,
     "members": """
         project my-votes convention convention-history convention-version
@@ -50,6 +50,11 @@ _ROUTES = {
         review review-rule review-log review-undo gold gold-item
         api-progress api-agreement api-annotators api-exclusion api-review api-rulings api-ruling
         api-gold api-gold-item api-qualification-rules
+        crowd crowd-new-link crowd-link crowd-revoke crowd-link-payments crowd-payments crowd-resume crowd-batches
+        crowd-batch-tasks crowd-batch-page crowd-close-batch
+        moderation moderation-decide moderation-limits moderation-own-limits audit
+        api-rules api-moderation api-standing api-own-limits api-audit api-guest-links api-guest-link api-guests
+        api-guest-resume api-batches api-batch-review api-batch api-batch-tasks api-batch-page
         runs run run-compare run-confidence run-errors run-curve run-models run-share run-label run-items
         run-explain run-report api-training:GET api-runs:GET api-run:GET api-run-curve:GET api-run-candidates:GET
         api-training-check:GET api-run-against api-run-items api-run-report api-run-explain

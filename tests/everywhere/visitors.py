@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from django.db import transaction
 from rest_framework.test import APIClient
 
+from accounts.domain import users
 from accounts.models import User
-from annotation.domain import members
 from tests.factories import PASSWORD, make_member, make_project
 
 
@@ -24,8 +24,10 @@ def signed_in(user):
 
 
 def visitors(world):
-    guest = User.objects.create_user("guest", password=PASSWORD, is_guest=True)
-    members.add(project=world.project, user=guest, role="annotator", actor=None)
+    guest = world.guest.user
+    users.change_password(
+        user=guest, password=PASSWORD
+    )  # Pages that ask for it again are closed to those with none.
     application = APIClient()
     application.credentials(HTTP_AUTHORIZATION=f"Bearer {world.serving_key}")
     return {

@@ -10,7 +10,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from accounts.domain import invitations, keys
 from annotation.domain import (
     agreement,
+    batches,
     gold,
+    guest_links,
+    guests,
     imports,
     label_changes,
     labels,
@@ -50,6 +53,9 @@ class World:
         )
         self.ids = {"slug": slug, "user_id": self.annotator.user_id}
         self._write_convention()
+        self.door = guest_links.create(
+            project=project, actor=self.lead, name=word, consent=word, content_warning=word
+        )
         self.grow(size)
         self._share()
 
@@ -68,6 +74,7 @@ class World:
         """More of everything."""
         self._import(size)
         self._label(size // 10)
+        self._open_to_a_crowd(size // 30)
         self._serve(size // 10)
         run_jobs()
         agreement.refresh(self.project)
@@ -118,6 +125,21 @@ class World:
             "correct.item_id": public_ids.conceal(project, item_id),
             "ruling_id": ruling.pk,
             "annotator-exclusion.job_id": preview.pk,
+        }
+
+    def _open_to_a_crowd(self, count):
+        for _ in range(count):
+            number = self.door.guests.count()
+            guest = guests.sign_up(link=self.door, participant=f"P{number}", address=f"127.0.0.{number}")
+        self.guest = guest.member
+        paused = self.project.members.filter(user=None, standing="good").latest("pk")
+        members.set_standing(member=paused, standing="paused", actor=self.lead, reason=self.word)
+        self.ids |= {
+            "link_id": self.door.pk,
+            "guest_id": guest.pk,
+            "batch_id": batches.create(project=self.project, actor=self.lead, platform="mturk", size=3).pk,
+            "token": self.door.token,
+            "proof": "stale",
         }
 
     def _serve(self, count):
