@@ -261,3 +261,26 @@ def test_the_inbox_page_takes_no_more_queries_as_it_fills(admin, shop, client):
     assert queries() == few
     for garbage in ("state=x", "sender=1" + "0" * 30, "page=NaN", "via=%00"):
         assert client.get(f"/p/{admin.project.slug}/feedback/?{garbage}").status_code < 500
+
+
+def test_the_inbox_pages_buttons(admin, shop, inbox, client):
+    client.force_login(admin.user)
+    url = f"/p/{admin.project.slug}/feedback/"
+    for text in ("one", "two", "three", "four"):
+        shop.correct(text, "mixed", user=text)
+    ids = {each["text"]: each["id"] for each in inbox.read()}
+    for garbage in ({}, {"accept": "x"}, {"accept": f"{ids['one']}:"}, {"accept": f"{ids['one']}:999999"}):
+        assert client.post(url, garbage).status_code == 400
+
+    client.post(url, {"accept": f"{ids['one']}:{answer(admin.project, 'mixed')}", "ticked": f"{ids['two']}:"})
+    client.post(url, {"send": f"{ids['two']}:"})
+    client.post(url, {"dismiss": "", "ticked": [f"{ids['three']}:", f"{ids['one']}:"]})
+    sender = f"{url}senders/{Feedback.objects.get(sender__name='four').sender_id}/"
+    client.post(sender)
+    states = dict(FeedbackText.objects.values_list("text", "state"))
+    assert states == {"one": "accepted", "two": "sent", "three": "dismissed"}
+    assert "Open the item" in client.get(url, {"state": "accepted"}).text
+
+    client.post(sender, {"unblock": ""})
+    shop.correct("four", "mixed", user="four")
+    assert len(inbox.read()) == 1
