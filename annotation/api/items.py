@@ -41,7 +41,7 @@ class ItemPage(serializers.Serializer):
 
 
 class EventOutput(serializers.Serializer):
-    kind = serializers.CharField(help_text="import, vote, skip, undo, ruling or withdrawal.")
+    kind = serializers.CharField(help_text=", ".join(history.KINDS))
     at = serializers.DateTimeField()
     by = serializers.CharField(allow_null=True)
     labels = _names()

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from annotation.domain import audit, browsing, erasing, gold, rulings, slots
 from annotation.domain.locks import locked
 from annotation.models import Item, Member, Project
+from annotation.models.item_actions import ItemAction
 from labelwright import jobs
 from labelwright.errors import Forbidden, Refused
 from labelwright.models import Job
@@ -126,25 +127,26 @@ def apply_to_selection(
 
 
 def _chunks(ids: Sequence[int]) -> Iterator[tuple[float, QuerySet[Item]]]:
-    for start in range(0, len(ids), slots.CHUNK):
-        yield start / len(ids), Item.objects.filter(pk__in=list(ids[start : start + slots.CHUNK]))
+    for start in range(0, len(ids), AT_ONCE):
+        yield start / len(ids), Item.objects.filter(pk__in=list(ids[start : start + AT_ONCE]))
 
 
 def _apply(project: Project, actor: Member, action: str, items: QuerySet[Item], answer: str | None) -> None:
     if action == "rule" and answer is None:
-        present = list(items.exclude(answer=None).values_list("answer", flat=True).distinct())
-        for each in present:
-            rulings.check_answer(project, each)
-        for each in present:
-            rulings.rule(project=project, items=items.filter(answer=each), answer=each, actor=actor)
+        _confirm(project, actor, items)
     elif action in ("rule", "unrule"):
         rulings.rule(project=project, items=items, answer=answer if action == "rule" else None, actor=actor)
-    elif action == "gold":
-        gold.make(project=project, items=items, answer=answer, actor=actor)
-    elif action == "ungold":
-        gold.unmake(project=project, items=items, actor=actor)
     else:
-        with locked(project):
+        _change(project, actor, action, items, answer)
+
+
+def _change(project: Project, actor: Member, action: str, items: QuerySet[Item], answer: str | None) -> None:
+    with locked(project):
+        if action == "gold":
+            gold.make(project=project, items=items, answer=answer, actor=actor)
+        elif action == "ungold":
+            gold.unmake(project=project, items=items, actor=actor)
+        else:
             if action == "requeue":
                 slots.ask_for_more(project, items)
             else:
@@ -153,3 +155,15 @@ def _apply(project: Project, actor: Member, action: str, items: QuerySet[Item], 
             audit.record(
                 project=project, actor=actor, action="items", summary=in_words(action, items.count())
             )
+        ItemAction.objects.bulk_create(
+            ItemAction(item_id=pk, action=action, answer=known if action == "gold" else None, actor=actor)
+            for pk, known in items.values_list("pk", "gold_answer")
+        )
+
+
+def _confirm(project: Project, actor: Member, items: QuerySet[Item]) -> None:
+    present = list(items.exclude(answer=None).values_list("answer", flat=True).distinct())
+    for answer in present:
+        rulings.check_answer(project, answer)
+    for answer in present:
+        rulings.rule(project=project, items=items.filter(answer=answer), answer=answer, actor=actor)

@@ -7,6 +7,7 @@ from django.db import connection
 from django.dispatch import Signal
 
 from annotation.domain import audit, search_index, slots
+from annotation.domain.label_changes import MAX_EXAMPLE
 from annotation.domain.locks import locked
 from annotation.models import Item, Member, Project
 from annotation.models.erasures import ErasedItem
@@ -57,7 +58,8 @@ def _chunks(project: Project, item_ids: Sequence[int]) -> Iterator[Any]:
 
 
 def _gist(text: str) -> str:
-    return " ".join(text.split())
+    """Equal for a text and the example made of it, which may be cut short."""
+    return " ".join(text.split())[: MAX_EXAMPLE - 1]
 
 
 def _forget_examples(project: Project, texts: set[str]) -> None:

@@ -1,8 +1,7 @@
 """What goes out: final labels, votes, or the split of a run. Rows are read as they are written."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
@@ -42,7 +41,7 @@ def _dataset(
     **filters: Any,
 ) -> Dataset:
     """`filters` are those of `browsing.matching`."""
-    filters = {name: value for name, value in filters.items() if value}
+    filters = {name: value for name, value in filters.items() if value or name == "ids"}
     if run:
         if votes or details or filters.keys() - {"side"}:
             raise Refused("A run's split is exported whole or one side at a time, and without votes.")
@@ -70,11 +69,24 @@ def format_for(path: str) -> str:
 
 def encode(data: Dataset, format: str) -> Iterator[bytes]:
     """The file's bytes. What the format cannot hold is refused now, before any of them is sent."""
+    chunks = _stream(data, format)
+    next(chunks)
+    return chunks
+
+
+def _stream(data: Dataset, format: str) -> Iterator[bytes]:
     try:
         chunks = FORMATS[format].write(data)
-        return chain([next(chunks, b"")], chunks)
+        first = next(chunks, b"")
+        yield b""
+        yield first
+        yield from chunks
     except FormatError as error:
         raise Refused(str(error)) from error
+    finally:
+        # A cursor left open by a broken download would keep this thread's connection in the past.
+        if isinstance(data.rows, Generator):
+            data.rows.close()
 
 
 def _final_labels(project: Project, items: QuerySet[Item]) -> Dataset:

@@ -6,11 +6,33 @@ from datetime import datetime
 
 from annotation.domain import finals
 from annotation.models import Item, Lease, Member, Project, Suggestion, Vote
+from annotation.models.imports import ImportChange
+from annotation.models.item_actions import ItemAction
 from labelwright.errors import NotFound
 
 # Gold in a crowd gathers votes without end.
 MAX_VOTES = 1000
 MAX_DUPLICATES = 100
+KINDS = {
+    "import": "Imported",
+    "replacement": "Replaced the text",
+    "label": "Imported the label",
+    "vote": "Voted",
+    "skip": "Skipped",
+    "undo": "Took their vote back",
+    "ruling": "Ruled",
+    "withdrawal": "Withdrew the ruling",
+    "gold": "Made it gold",
+    "ungold": "Took it out of gold",
+    "requeue": "Asked for another vote",
+    "remove": "Removed it",
+    "restore": "Restored it",
+}
+_CHANGES: dict[str, str] = {
+    ImportChange.Part.CONTENT: "replacement",
+    ImportChange.Part.IMPORTED: "label",
+    ImportChange.Part.GOLD: "gold",
+}
 _ENDINGS = {
     Vote.Ended.CORRECTED: "later corrected",
     Vote.Ended.UNDONE: "later undone",
@@ -20,7 +42,7 @@ _ENDINGS = {
 
 @dataclass
 class Event:
-    """`kind` is import, vote, skip, undo, ruling or withdrawal. One that no longer counts is not `in_force`."""
+    """`kind` is one of KINDS. An event that no longer counts is not `in_force`."""
 
     kind: str
     at: datetime
@@ -29,6 +51,10 @@ class Event:
     in_force: bool
     remarks: list[str]
     note: str = ""
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind]
 
 
 @dataclass
@@ -53,13 +79,16 @@ def of(project: Project, item: Item) -> History:
     """Events are oldest first."""
     stored = Vote.objects.visible(project).filter(item=item).select_related("member", "origin")
     votes = list(stored.order_by("-pk")[: MAX_VOTES + 1])
-    later = [*map(_vote, votes[:MAX_VOTES][::-1]), *_rulings(item)]
+    later = [*map(_vote, votes[:MAX_VOTES][::-1]), *_rulings(item), *_actions(item)]
+    changes = ImportChange.objects.filter(item=item, origin__published=True, part__in=_CHANGES)
+    changed = list(changes.select_related("origin__created_by").order_by("pk"))
+    first_label = next((each.old for each in changed if _CHANGES[each.part] == "label"), item.imported_answer)
     origin = item.origin
-    arrival = Event("import", origin.created_at, origin.created_by, item.imported_answer, True, [origin.name])
+    arrival = Event("import", origin.created_at, origin.created_by, first_label, True, [origin.name])
     held = item.leases.filter(state=Lease.State.HELD, expires_at__gt=time.time()).select_related("member")
     twins = Item.objects.visible(project).filter(fingerprint=item.fingerprint).exclude(pk=item.pk)
     return History(
-        events=[arrival, *sorted(later, key=lambda event: event.at)],
+        events=[arrival, *sorted([*later, *map(_change, changed)], key=lambda event: event.at)],
         cut_short=len(votes) > MAX_VOTES,
         reason=finals.explain(project, item),
         suggestions=list(item.suggestions.order_by("source")),
@@ -108,3 +137,18 @@ def _rulings(item: Item) -> list[Event]:
         said = [remark for remark, applies in remarks.items() if applies]
         events.append(Event(kind, ruling.created_at, ruling.actor, ruling.answer, ruling is standing, said))
     return events
+
+
+def _actions(item: Item) -> list[Event]:
+    actions = ItemAction.objects.filter(item=item).select_related("actor").order_by("pk")
+    return [Event(each.action, each.created_at, each.actor, each.answer, True, []) for each in actions]
+
+
+def _change(change: ImportChange) -> Event:
+    origin, kind = change.origin, _CHANGES[change.part]
+    event = Event(kind, origin.created_at, origin.created_by, None, True, [f"from {origin.name}"])
+    if kind != "replacement":
+        event.answer = change.new
+    elif change.old:
+        event.note, event.remarks = change.old[0], ["the text until then", *event.remarks]
+    return event

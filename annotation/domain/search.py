@@ -11,7 +11,6 @@ from typing import Any
 from django.db.models import F, Lookup, Q
 
 from annotation.domain import letter_case, search_index
-from annotation.domain.importing.bulk import listed
 from annotation.models import Project
 from labelwright.errors import Refused
 
@@ -33,7 +32,7 @@ def matching(project: Project, query: str) -> Q:
     sought = [_spellings(term) for term in _terms(query)]
     every = Q(*(Q(*(_Holds(F("text"), each) for each in term), _connector=Q.OR) for term in sought))
     ids = search_index.candidates(project, sought)
-    return (every | Q(ref=query)) & (Q() if ids is None else Q(pk__in=listed(ids)))
+    return (every | Q(ref=query)) & (Q() if ids is None else Q(_Among(F("pk"), ",".join(map(str, ids)))))
 
 
 def pattern(query: str) -> re.Pattern[str]:
@@ -60,6 +59,20 @@ def _glob(term: str) -> str:
     return "".join(
         f"[{forms}]" if len(forms) > 1 or forms in "*?[" else forms for forms in map(letter_case.forms, term)
     )
+
+
+class _Among(Lookup):
+    """Thousands of ids as one parameter, in a form whose size PostgreSQL's planner can see."""
+
+    prepare_rhs = False
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        return f"{self.process_lhs(compiler, connection)[0]} IN (SELECT value FROM json_each(%s))", [
+            f"[{self.rhs}]"
+        ]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return f"{self.process_lhs(compiler, connection)[0]} = ANY(%s::bigint[])", [f"{{{self.rhs}}}"]
 
 
 class _Holds(Lookup):

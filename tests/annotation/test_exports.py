@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import json
 from functools import partial
 
@@ -9,8 +10,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotation.domain import imports, labels, members
-from annotation.formats.writers import FORMATS, excel
+from annotation.formats.writers import FORMATS, Dataset, excel
 from annotation.models import Item, Vote
+from annotation.views.downloads import download
 from tests.factories import api_client, api_url, make_items, make_member, make_project, make_votes
 
 WHOLE_FORMATS = ["csv", "tsv", "xlsx", "jsonl", "parquet"]
@@ -203,3 +205,12 @@ def test_the_page_downloads_what_was_chosen(client, project, lead, annotator):
     response = client.get("/p/reviews/export/file/?q=soup&content=votes&format=jsonl")
     assert response["Content-Disposition"] == 'attachment; filename="reviews-votes.jsonl"'
     assert [row["text"] for row in lines(b"".join(response.streaming_content))] == ["soup"]
+
+
+def test_a_broken_download_lets_go_of_its_rows():
+    rows = (("1", "soup") for _ in itertools.count())
+    response = download(Dataset({"id": str, "text": str}, rows), "csv", "endless")
+    assert b"soup" in next(response.streaming_content)
+    for close in response._resource_closers:  # `response.close()` would also close the test's connection.
+        close()
+    assert next(rows, None) is None

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.storage import default_storage
 
-from annotation.domain import bulk, finals, labels
+from annotation.domain import bulk, finals, imports, labels
 from annotation.models import AuditEntry, Item, Suggestion
 from tests.factories import (
     answer,
@@ -127,6 +127,24 @@ def test_an_items_history_has_every_vote_and_ruling(client, project, lead, act):
     assert "&lt;b&gt;negative" in html
     (foreign,) = make_items(make_project(name="Other"), 1)
     assert client.get(f"/p/reviews/items/{foreign.pk}/").status_code == 404
+
+
+def test_the_history_has_later_imports_and_actions(project, lead, act, tmp_path):
+    for text, label in (("soup", "mixed"), ("stew", "positive")):
+        (path := tmp_path / "rows.csv").write_text(f"id,text,label\n1,{text},{label}\n")
+        imports.import_file(project=project, path=str(path), replace=True)
+    item = Item.objects.get()
+    for action in ("requeue", "gold", "remove"):
+        act(action, ids=[item.pk])
+    history = api_client(lead).get(api_url(project, f"items/{item.pk}/")).json()["history"]
+    assert [(event["kind"], event["labels"], event["note"]) for event in history] == [
+        ("import", ["mixed"], ""),
+        ("replacement", None, "soup"),
+        ("label", ["positive"], ""),
+        ("requeue", None, ""),
+        ("gold", ["positive"], ""),
+        ("remove", None, ""),
+    ]
 
 
 def test_the_page_says_why_the_label_is_not_the_majoritys(client, project, lead):

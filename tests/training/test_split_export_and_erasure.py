@@ -73,7 +73,7 @@ def test_an_erased_item_is_nowhere_and_stays_out(client):
     rows = [(number, *pair) for number, pair in enumerate(reviews(60))]
     upload(project, rows)
     trained_run(project)
-    rows.append(("secret", SECRET, "negative"))
+    rows.append(("secret", SECRET + " too long for an example" * 100, "negative"))
     upload(project, rows)
     upload(project, [*rows[:2], ("secret", f"{SECRET} again", "negative")])  # Refused as changed.
     upload(project, rows, start=False)
