@@ -1,0 +1,181 @@
+"""Import, export, the item list and search: beside doccano, and on their own at a million items.
+
+python -m benchmarks.data peer --doccano PYTHON [--postgres URL --redis URL]
+python -m benchmarks.data scale [--postgres URL --redis URL]
+"""
+
+import argparse
+import csv
+import io
+import signal
+import statistics
+import tempfile
+import time
+import zipfile
+from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.data_site import Ours, labelling, peak_memory
+from benchmarks.doccano import Doccano
+from benchmarks.texts import LABELS, write_csv
+from tests.site import Site
+
+LABEL_DOCCANO = """
+from django.contrib.auth.models import User
+from examples.models import Example
+from labels.models import Category
+user, ids = User.objects.get().pk, Example.objects.filter(project={project}).values_list("pk", flat=True)
+Category.objects.bulk_create((Category(example_id=pk, user_id=user, label_id={label_ids}[pk % 3]) for pk in ids), 5000)
+"""
+ADD_ROWS = """
+import time
+from annotation.domain import imports, projects
+for number, path in enumerate({paths!r}):
+    for project in (projects.create(name=f"Empty {{number}}"), projects.find("large")):
+        start = time.perf_counter()
+        assert imports.import_file(project=project, path=path).report["items"] == 1000
+        print(time.perf_counter() - start)
+"""
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def compare(title, ours, theirs, *, rounds, pause=lambda: None):
+    """Medians, with the two taking turns so that both meet the same noise. `pause` lets our follow-on jobs end."""
+    times = []
+    for _ in range(rounds):
+        own = timed(ours)
+        pause()
+        times.append((own, timed(theirs)))
+    own, other = (statistics.median(side) for side in zip(*times, strict=True))
+    print(
+        f"{title}: {own * 1000:,.0f} ms, doccano {other * 1000:,.0f} ms: {other / own:.1f} times", flush=True
+    )
+
+
+def searches(file):
+    """Words by how many texts hold them. A search for none of them has to read every text."""
+    with file.open() as lines:
+        rows = islice(csv.DictReader(lines), 100_000)
+        counts = Counter(word for row in rows for word in set(row["text"].split()) if len(word) > 5)
+    ranked = [word for word, _ in counts.most_common()]
+    chosen = {"a common word": ranked[20], "a rare word": ranked[-100], "an absent word": "labelwright"}
+    return {f"Search, {kind} (in {counts[word]:,} of 100,000)": word for kind, word in chosen.items()}
+
+
+def beside_doccano(folder, options):
+    file = write_csv(folder / "items.csv", options.items)
+    doccano = Doccano(options.doccano, folder / "doccano", postgres=options.postgres)
+    with running(folder / "site", options) as site, doccano as peer:
+        for title, path in (("Warming up", write_csv(folder / "warm.csv", 100)), ("Import", file)):
+            ours, (theirs, label_ids) = Ours(site, path.stem), peer.create_project(LABELS, collaborative=True)
+            compare(
+                title,
+                partial(ours.import_file, path),
+                partial(peer.import_csv, theirs, path),
+                rounds=1,
+                pause=ours.settle,
+            )
+
+        for title, word in {"First page": "", **searches(file)}.items():
+            examples = partial(peer.admin.get, f"projects/{theirs}/examples", params={"limit": 10, "q": word})
+            assert ours.count(q=word) == examples().json()["count"]
+            compare(title, partial(ours.items, size=10, q=word), examples, rounds=15)
+            compare("  with the count", partial(ours.items_and_count, size=10, q=word), examples, rounds=9)
+            compare("  as our page of 50", partial(ours.page, q=word), examples, rounds=9)
+
+        ours.vote_on_everything()
+        peer.python(LABEL_DOCCANO.format(project=theirs, label_ids=label_ids))
+        with zipfile.ZipFile(io.BytesIO(peer.export(theirs))) as archive:
+            exported = [archive.read("all.csv").decode(), ours.lead.get("export/").text]
+        for content in exported:
+            assert (
+                sum(row["label"] in LABELS for row in csv.DictReader(io.StringIO(content))) == options.items
+            )
+        for format in ("csv", "jsonl"):
+            exports = partial(ours.export, format), partial(peer.export, theirs, format.upper())
+            compare(f"Export, {format}", *exports, rounds=2)
+
+
+def at_scale(folder, options):
+    small, large = (
+        load(folder, options, name, count)
+        for name, count in (("small", options.items), ("large", options.large))
+    )
+    for step, seconds in large.items():
+        print(f"{step}: {small[step]:.2f} s, then {seconds:.2f} s: {seconds / small[step]:.1f} times as long")
+
+
+def load(folder, options, name, count):
+    """Seconds by step, on a site of its own."""
+    file = write_csv(folder / f"{name}.csv", count, labelled=True)
+    print(f"{count:,} items", flush=True)
+    with running(folder / name, options) as site, peak_memory(site) as peaks:
+        ours = Ours(site, name)
+        ours.import_file(write_csv(folder / "to-label.csv", 3000, seed=1))
+        with labelling(ours, "During the import"):
+            seconds = {"Import": timed(partial(ours.import_file, file))}
+        ours.settle()
+        for format in ("csv", "jsonl", "parquet"):
+            ours.export(format, ids=1)  # Its libraries load.
+            seconds[f"Export, {format}"] = timed(partial(ours.export, format))
+        print(" ", ", ".join(f"{step}: {taken:.1f} s" for step, taken in seconds.items()), flush=True)
+        with labelling(ours, "During a slow download, which first renews the consensus"):
+            assert ours.export("csv", stall=count / 100_000) == count + 3001
+        if options.excel:
+            seconds["Export, xlsx"] = timed(partial(ours.export, "xlsx"))
+        ours.settle()
+        queries = {"first": {}, "last": {"before": 2**40}, "open items": {"state": "open"}}
+        queries |= {"disagreement": {"disagreement": 1}} | {
+            k: {"q": word} for k, word in searches(file).items()
+        }
+        for title, query in queries.items():
+            median = statistics.median(timed(partial(ours.page, **query)) for _ in range(3))
+            print(f"  List page, {title}: {median * 1000:.0f} ms")
+        if name == "large":
+            add_rows(site, folder)
+    print(
+        "  Peak memory:", ", ".join(f"{role} {size / 1e6:.0f} MB" for role, size in peaks.items()), flush=True
+    )
+    return seconds
+
+
+def add_rows(site, folder):
+    paths = [str(write_csv(folder / f"more-{n}.csv", 1000, labelled=True, seed=2 + n)) for n in range(8)]
+    site.stop()  # Or the consensus would be renewed in the background.
+    times = [float(line) for line in site.python(ADD_ROWS.format(paths=paths)).split()][2:]
+    empty, full = statistics.median(times[::2]), statistics.median(times[1::2])
+    print(f"  Adding 1,000 rows: {empty * 1000:.0f} ms to an empty project, {full * 1000:.0f} ms to this one")
+
+
+@contextmanager
+def running(home, options):
+    with Site(home, postgres=options.postgres, redis=options.redis) as site:
+        site.serve()
+        yield site
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["peer", "scale"])
+    parser.add_argument("--doccano", help="the interpreter of doccano's virtualenv")
+    parser.add_argument("--postgres", help="a server's URL; without it both sides use SQLite")
+    parser.add_argument("--redis")
+    parser.add_argument("--items", type=int, default=100_000)
+    parser.add_argument("--large", type=int, default=1_000_000)
+    parser.add_argument("--excel", action="store_true", help="also export to Excel, which is slow")
+    options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
+    with tempfile.TemporaryDirectory() as folder:
+        {"peer": beside_doccano, "scale": at_scale}[options.measure](Path(folder), options)
+
+
+if __name__ == "__main__":
+    main()
