@@ -36,14 +36,11 @@ TABLE_COLUMNS: dict[str, type] = {
 
 def refresh(project: Project) -> None:
     """Bring final labels, agreement and scorecards up to date. Call it outside any transaction."""
-    if freshness.stored(project, "report_mark").report_mark == freshness.mark(project):
-        return
-    from annotation.domain import measuring
-
-    with freshness.exclusive(project, 2):
-        mark = freshness.mark(project)
-        if freshness.stored(project, "report_mark").report_mark == mark:
+    with freshness.renewing(project, "report_mark") as mark:
+        if mark is None:
             return
+        from annotation.domain import measuring
+
         finals.refresh(project)
         project = Project.objects.get(pk=project.pk)
         report, prevalence, cards = measuring.measure(project)

@@ -31,14 +31,11 @@ _FROM_KNOWN = {
 
 def refresh(project: Project) -> None:
     """Bring final labels up to date, at no cost if they are. Call it outside any transaction."""
-    if freshness.stored(project, "finals_mark").finals_mark == freshness.mark(project):
-        return
-    from annotation.domain import settling
-
-    with freshness.exclusive(project, 1):
-        mark = freshness.mark(project)
-        if freshness.stored(project, "finals_mark").finals_mark == mark:
+    with freshness.renewing(project, "finals_mark") as mark:
+        if mark is None:
             return
+        from annotation.domain import settling
+
         project = Project.objects.get(pk=project.pk)
         _copy_known(project, Item.objects.filter(project=project))
         doubtful = settling.settle(project) | _asked_for_by_people(project, settling.LISTED)
@@ -138,7 +135,7 @@ def _head_counts(project: Project, item_ids: list[int]) -> dict[tuple[Any, ...],
     counts: dict[int, Counter[str]] = {pk: Counter() for pk in item_ids}
     cast = Vote.objects.counted(project).filter(item__in=item_ids, answer__isnull=False)
     for pk, answer in cast.values_list("item", "answer"):
-        counts[pk][labels.of(project).current(answer)] += 1
+        counts[pk][labels.of(project).current(answer or "")] += 1
     groups = defaultdict(list)
     for pk, count in counts.items():
         top = count.most_common(2)

@@ -12,6 +12,7 @@ from filelock import FileLock
 from annotation.models import Item, Project, Vote
 from annotation.models.quality import Quality
 
+MARKS = ("finals_mark", "report_mark")
 SMALL_VOTES, SMALL_ITEMS = 5000, 20_000
 
 # Plain SQL, because every page of results asks. `marked` says the same for many projects.
@@ -53,7 +54,22 @@ def is_small(project: Project) -> bool:
 
 
 @contextmanager
-def exclusive(project: Project, part: int) -> Iterator[None]:
+def renewing(project: Project, field: str) -> Iterator[str | None]:
+    """The mark to store in `field` with new results, or None if the stored ones are up to date."""
+
+    def due() -> str | None:
+        now = mark(project)
+        return None if getattr(stored(project, field), field) == now else now
+
+    if due():
+        with _exclusive(project, MARKS.index(field)):
+            yield due()  # Whoever held the lock may have done the work.
+    else:
+        yield None
+
+
+@contextmanager
+def _exclusive(project: Project, part: int) -> Iterator[None]:
     """One refresh of this part at a time, or a slow one would overwrite a newer one. Votes are not held up."""
     if connection.vendor == "sqlite":
         with FileLock(settings.HOME / f"refresh-{project.pk}-{part}.lock"):

@@ -53,7 +53,7 @@ def alpha_per_label(votes: VoteTable) -> list[Estimate]:
         size = np.concatenate([sizes[rows], distinct])
         yes = np.concatenate([ticked.data[start:end], np.zeros(len(distinct))])
         to_all = yes * (sizes.sum() - yes.sum()) + (size - yes) * yes.sum()
-        repeats = np.concatenate([np.ones(len(rows)), untouched])
+        repeats = np.concatenate([np.ones(len(rows)), untouched]).astype(float)
         estimates.append(from_items(size, 2 * yes * (size - yes), to_all, repeats))
     return estimates
 
@@ -62,7 +62,7 @@ def from_items(size: Ints, within: Floats, to_all: Floats, repeats: Floats) -> E
     """Per item: its votes, their summed distances to each other and to all votes, and how often it occurs."""
     n = repeats @ size
     disagreement = within / (size - 1)
-    observed, expected = repeats @ disagreement / n, repeats @ to_all / (n * (n - 1))
+    observed, expected = float(repeats @ disagreement / n), float(repeats @ to_all / (n * (n - 1)))
     scale = max(expected, 1e-12)
     influence = (disagreement + observed * size - 2 * observed / scale * to_all / (n - 1)) / (n * scale)
     return chance_corrected(observed, expected, variance_of_sum(influence, repeats), int(repeats.sum()))

@@ -5,7 +5,7 @@ from scipy.special import expit, log_expit, logit
 
 from annotation.stats.table import Bools, Floats
 
-USUAL_POWER = 0.6
+USUAL_POWER = 0.7
 SPREAD = 0.35
 
 

@@ -16,6 +16,7 @@ from annotation.stats.multilabel import label_chances, ticks
 from annotation.stats.one_coin import one_coin
 from annotation.stats.table import UNKNOWN, Floats, Ints, VoteTable, sum_by, top_two
 
+DISSENT = 0.15
 FEW_LABELS = 12
 DENSE_CELLS = 8_000_000
 # Multiplications that each model may spend: effort shrinks with size.
@@ -31,27 +32,30 @@ def consensus(votes: VoteTable, anchors: Ints | None = None) -> Consensus:
     if votes.sets is not None:
         return weigh_sets(votes, anchors)
     tally = votes.tally
-    chance, power = weigh(votes, anchors)
+    chance, independent = weigh(votes, anchors)
     row, margin = top_two(tally.item, chance, votes.n_items)
     head_count, lead = top_two(tally.item, tally.count, votes.n_items)
     clear = margin > needed_margin(votes, anchors)
     row = np.where(clear | (lead == 0), row, head_count)
+    if not independent:  # Dissent marks a hard item, even when it comes from the unreliable.
+        chance += DISSENT * (tally.count / votes.votes_per_item[tally.item] - chance)
+    power = 1 if independent else USUAL_POWER
     checked = row[(anchors != UNKNOWN) & (row != UNKNOWN)]
     chance = calibrate(chance, chance[checked], tally.answer[checked] == anchors[tally.item[checked]], power)
     return from_tally(votes, row, chance, clear | (lead > 0))
 
 
-def weigh(votes: VoteTable, anchors: Ints) -> tuple[Floats, float]:
-    """The chance of each row of the tally, and the power that usually calibrates it."""
+def weigh(votes: VoteTable, anchors: Ints) -> tuple[Floats, bool]:
+    """The chance of each row of the tally, and whether the errors proved independent."""
     if not has_few_labels(votes):
-        return one_coin(votes, anchors, iterations(votes)).posterior, USUAL_POWER
+        return one_coin(votes, anchors, iterations(votes)).posterior, False
     if can_tell(votes):
         posterior = dawid_skene(votes, anchors, 3 * iterations(votes), hedged=False)
         if errs_independently(
             votes, posterior.mean(axis=0), confusions(votes, posterior, anchors, hedged=False)
         ):
-            return posterior[votes.tally.item, votes.tally.answer], 1.0
-    return blend(votes, anchors), USUAL_POWER
+            return posterior[votes.tally.item, votes.tally.answer], True
+    return blend(votes, anchors), False
 
 
 def weigh_sets(votes: VoteTable, anchors: Ints) -> Consensus:

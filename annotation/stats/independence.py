@@ -16,7 +16,7 @@ ITEMS_SAMPLED = 50_000
 
 
 def can_tell(votes: VoteTable) -> bool:
-    return np.count_nonzero(votes.votes_per_item >= 3) >= ITEMS_NEEDED
+    return int(np.count_nonzero(votes.votes_per_item >= 3)) >= ITEMS_NEEDED
 
 
 def errs_independently(votes: VoteTable, prevalence: Floats, confusions: Floats) -> bool:

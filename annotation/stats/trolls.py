@@ -67,7 +67,7 @@ def find_trolls(
     # The answer that each item most likely has, or UNKNOWN where that is in doubt.
     likely, sure = anchors.copy(), (model.posterior > 0.5) & (anchors[votes.tally.item] == UNKNOWN)
     likely[votes.tally.item[sure]] = votes.tally.answer[sure]
-    uncommon = ~np.isin(likely, [UNKNOWN, model.prevalence.argmax()])
+    uncommon = (likely != UNKNOWN) & (likely != model.prevalence.argmax())
     telling = checked.per_annotator(uncommon[checked.item])
     # A short record, or one with few items off the commonest answer, must be more damning.
     needed = np.interp(np.minimum(count, 2.5 * telling), [MIN_CHECKED, 35], [2.5, 0])

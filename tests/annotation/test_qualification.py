@@ -85,8 +85,9 @@ def test_a_newcomer_meets_dense_balanced_gold_that_looks_like_any_item(project, 
     served, held = [], client.post(api_url(project, "queue/")).json()["items"]
     while len(served) < 145:
         served.append(held[0])
+        name = held[0]["text"].removeprefix("gold ") if held[0]["text"].startswith("gold") else "mixed"
         held = client.post(
-            api_url(project, "votes/"), {"item": held[0]["id"], "labels": ["mixed"]}, format="json"
+            api_url(project, "votes/"), {"item": held[0]["id"], "labels": [name]}, format="json"
         ).json()["items"]
     texts = [item["text"] for item in served]
     assert 13 <= sum(text.startswith("gold") for text in texts[:45]) <= 17

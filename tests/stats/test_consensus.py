@@ -137,7 +137,7 @@ def test_a_large_crowd_is_taken_at_its_word_only_if_it_errs_independently(hard_s
     truth = rng.integers(3, size=20_000)
     matrix = answers(rng, truth, [0.9, 0.8, 0.8, 0.7, 0.6], 3)
     votes = from_matrix(np.where(rng.random(20_000) < hard_share, rng.integers(3, size=matrix.shape), matrix))
-    assert (weigh(votes, votes.no_anchors())[1] == 1) == independent
+    assert weigh(votes, votes.no_anchors())[1] == independent
 
 
 @pytest.mark.parametrize(("accuracy", "rare"), [(0.8, 0.5), (0.9, 0.1), (0.9, 0.01)])
