@@ -63,7 +63,7 @@ def start(*, actor: Member, action: str, items: QuerySet[Item], answer: str | No
     # The job gets the items as they were chosen, and not the filter, whose words may be the very thing to erase.
     selection = default_storage.save(f"projects/{project.pk}/selections/ids", ContentFile(ids.tobytes()))
     runs = erasing.runs_that_learned(project, ids) if action == "erase" else []
-    arguments = {
+    arguments: dict[str, Any] = {
         "actor_id": actor.pk,
         "action": action,
         "selection": selection,

@@ -24,7 +24,7 @@ erasing = Signal()
 
 
 def runs_that_learned(project: Project, item_ids: Sequence[int]) -> list[int]:
-    answers = learned_from.send(sender=None, project=project, item_ids=list(item_ids))
+    answers: Any = learned_from.send(sender=None, project=project, item_ids=list(item_ids))
     return sorted({number for _, numbers in answers for number in numbers or ()})
 
 

@@ -45,9 +45,10 @@ def _dataset(
     if run:
         if votes or details or filters.keys() - {"side"}:
             raise Refused("A run's split is exported whole or one side at a time, and without votes.")
-        return reading_split.send(sender=None, project=project, number=run, side=filters.get("side", ""))[0][
-            1
-        ]
+        answers: Any = reading_split.send(
+            sender=None, project=project, number=run, side=filters.get("side", "")
+        )
+        return answers[0][1]
     if not (votes or details) or labelled or filters:
         finals.refresh(project)
     items = browsing.matching(project, **filters)
@@ -59,7 +60,8 @@ def _dataset(
 
 
 def runs(project: Project) -> list[int]:
-    return [number for _, numbers in listing_runs.send(sender=None, project=project) for number in numbers]
+    answers: Any = listing_runs.send(sender=None, project=project)
+    return [number for _, numbers in answers for number in numbers]
 
 
 def format_for(path: str) -> str:
@@ -161,7 +163,7 @@ class OwnColumns:
         """The rows' `columns`, and then a string for each of ours, all as of one moment."""
         if not self.names:
             return rows.values_list(*columns).iterator(FETCH_ROWS)
-        extra = [
+        extra: list[Any] = [
             Cast(f"{self._through}data", TextField()),
             *(self._through + field for field in self._fields),
         ]

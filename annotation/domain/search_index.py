@@ -43,7 +43,7 @@ def candidates(project: Project, terms: Sequence[Sequence[str]]) -> list[int] | 
     slices = index.slices.filter(bucket__in=wanted, segment__lte=index.last_item // SEGMENT)
     segments: dict[int, dict[int, bytes]] = {}
     for segment, bucket, stored in slices.values_list("segment", "bucket", "bits"):
-        segments.setdefault(segment, {})[bucket] = stored
+        segments.setdefault(segment, {})[bucket] = bytes(stored)
     found: list[int] = []
     for segment, packed in segments.items():
         ids = _holding(telling, packed) + segment * SEGMENT

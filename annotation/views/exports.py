@@ -26,7 +26,7 @@ def export_page(request: HttpRequest, member: Member) -> HttpResponse:
     """With the item list's filters in its address, it exports the items that match."""
     project = member.project
     narrowed = {name: value for name, value in for_page(ItemFilter, request.GET).items() if value}
-    filters = [(name, request.GET[name]) for name in ItemFilter().fields if request.GET.get(name)]
+    filters = [(name, request.GET[name]) for name in ItemFilter().get_fields() if request.GET.get(name)]
     return page(
         request,
         member,

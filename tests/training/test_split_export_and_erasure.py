@@ -92,7 +92,7 @@ def test_an_erased_item_is_nowhere_and_stays_out(client):
     run_jobs()
     html = client.get(address).text
     assert "Erased 1 item for good" in html
-    assert f'by run <a href="/p/reviews/runs/{learner.number}/">' in html
+    assert f'Run <a href="/p/reviews/runs/{learner.number}/">' in html
     assert (places_holding(SECRET), Item.objects.count()) == ([], 60)
     assert client.get(learner.get_absolute_url()).status_code == 200
 
