@@ -104,8 +104,8 @@ class ResumeAPI(ProjectAPI):
         responses={201: inline_serializer("ResumeLink", {"link": serializers.URLField()})},
     )
     def post(self, request: Request, slug: str, guest_id: int) -> Response:
-        guest = get_object_or_404(guest_links.guests_of(self.project), pk=guest_id)
-        path = guests.resume_path(guest=guest, actor=self.member)
+        subject = get_object_or_404(self.project.members, pk=guest_id, guest__isnull=False)
+        path = guests.resume_path(member=subject, actor=self.member)
         return Response({"link": links.absolute(path, request)}, status=201)
 
 

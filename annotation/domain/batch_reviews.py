@@ -5,7 +5,7 @@ from tempfile import NamedTemporaryFile
 
 from django.core.files import File
 
-from annotation.domain import agreement, audit, gold, rules, scorecards
+from annotation.domain import agreement, audit, rules, scorecards
 from annotation.formats.names import fold
 from annotation.formats.opening import open_table
 from annotation.formats.table import FormatError, Row, Table
@@ -73,13 +73,13 @@ def _assignments(table: Table) -> Iterator[tuple[str, tuple[str, str]]]:
 def _reasons(project: Project, flagged: str) -> dict[str, str | None]:
     """By worker: why they are rejected, "" if they are approved, None if that is left to the lead."""
     agreement.refresh(project)
-    answers, usual = len(gold.per_answer(project)), rules.crowd_accuracy(project)
+    standard = rules.gold_standard(project)
     reasons: dict[str, str | None] = {}
     for card in scorecards.of(project):
         right = round((card.gold_accuracy or 0) * card.gold_votes)
         wrong = card.gold_votes - right
         reason: str | None = ""
-        if fails_gold(right, wrong, answers=answers, crowd_accuracy=usual):
+        if fails_gold(right, wrong, **standard):
             reason = f"You missed {wrong} of {card.gold_votes} check questions with a known answer."
         elif card.member.standing == Member.Standing.EXCLUDED:
             reason = "On review, your answers did not follow the instructions."

@@ -28,8 +28,11 @@ def create(
     gold_share: float = DEFAULT_GOLD_SHARE,
 ) -> Batch:
     """The head of the queue, shuffled with as much gold, balanced by label, as makes up `gold_share`."""
-    if not labels.of(project).active:
+    names = [label.name for label in labels.of(project).active]
+    if not names:
         raise Refused("Add the project's labels before you write a batch.")
+    if platform == Batch.Platform.TOLOKA and project.is_multilabel and any("," in name for name in names):
+        raise Refused("Toloka joins several labels with commas, so rename the labels that have one.")
     with locked(project):
         out = BatchItem.objects.filter(batch__project=project, batch__closed=False).values("item")
         waiting = Item.objects.visible(project).filter(slots__gt=0, gold_answer=None).exclude(pk__in=out)
@@ -58,7 +61,7 @@ def close(*, batch: Batch, actor: Member | None) -> None:
 def task_file(batch: Batch) -> Dataset:
     if batch.platform == Batch.Platform.MTURK:
         return crowd.mturk_tasks(_tasks(batch))
-    return crowd.toloka_tasks(_tasks(batch), multilabel=batch.project.is_multilabel)
+    return crowd.toloka_tasks(_tasks(batch))
 
 
 def page(batch: Batch) -> str:

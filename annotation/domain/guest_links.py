@@ -19,7 +19,7 @@ from labelwright.errors import Refused
 DEFAULT_DAYS, MOST_DAYS = 7, 365
 LONGEST_EXIT = 1000
 PAYMENT_FIELDS: dict[str, type] = {
-    **{"participant": str, "name": str, "link": str, "outcome": str, "code": str, "standing": str},
+    **{"participant": str, "id": int, "name": str, "link": str, "outcome": str, "code": str, "standing": str},
     **{"started": str, "minutes": float, "votes": int, "skips": int},
     **{"gold_votes": int, "gold_accuracy": float, "agreement": float, "flag": str},
 }

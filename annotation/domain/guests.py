@@ -143,19 +143,19 @@ def way_out(link: GuestLink, outcome: str, participant: str) -> str:
     return link.exits[outcome].replace("{participant}", quote(participant, safe=""))
 
 
-def resume_path(*, guest: Guest, actor: Member) -> str:
+def resume_path(*, member: Member, actor: Member) -> str:
     """For a guest who lost their browser's sign-in. It works once, for three days."""
-    member = guest.member
     if member.user is None:
         raise Conflict("This guest's account was erased.")
     summary = "Given a link to resume"
     audit.record(project=actor.project, actor=actor, action="guests", subject=member, summary=summary)
     token = default_token_generator.make_token(member.user)
-    return reverse("guest-resume", args=[guest.link.token, guest.pk, token])
+    return reverse("guest-resume", args=[member.guest.link.token, member.pk, token])
 
 
 def resuming(link: GuestLink, guest_id: int, token: str) -> User:
-    user = User.objects.filter(memberships__guest__link=link, memberships=guest_id, is_active=True).first()
+    member = Member.objects.filter(guest__link=link, pk=guest_id, user__is_active=True).first()
+    user = member.user if member else None
     if user is None or not default_token_generator.check_token(user, token):
         raise NotFound("This link has been used or has expired. Please ask the researcher for a new one.")
     return user

@@ -1,11 +1,13 @@
 """Automatic rules: who is paused, and on what evidence. Leads and admins never are."""
 
+from math import sqrt
 from statistics import quantiles
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from accounts.limits import DAY, MINUTE, Tally
+from annotation import answers
 from annotation.domain import audit, gold, labels, members
 from annotation.domain.locks import locked
 from annotation.models import AuditEntry, Member, Project, Vote
@@ -70,7 +72,7 @@ def strike(member: Member, rule: str) -> None:
 def note_gold(member: Member, *, given: str, known: str) -> None:
     same, total = (Tally("gold answers", member.pk, which, seconds=MONTH).add() for which in (given, None))
     # Being right clears nobody who has only ever given one answer.
-    step = WRONG if given != known else RIGHT if same < total else 0
+    step = WRONG if _misses(given, known) else RIGHT if same < total else 0
     tally = _doubt(member)
     before = tally.read()
     if change := min(max(before + step, 0), MOST_DOUBT) - before:
@@ -89,13 +91,27 @@ def after_vote(*, member: Member, vote: Vote, **signal: Any) -> None:
         _examine_gold(member)
 
 
-def crowd_accuracy(project: Project) -> float | None:
-    """What the better annotators score on gold, which trolls cannot drag down until they are two thirds."""
-    cards = Scorecard.objects.filter(
-        project=project, gold_votes__gte=10, member__standing=Member.Standing.GOOD
-    )
-    scores = [score or 0.0 for score in cards.values_list("gold_accuracy", flat=True)[:1000]]
-    return quantiles(scores, n=3, method="inclusive")[1] if len(scores) >= 3 else None
+def gold_standard(project: Project) -> dict[str, Any]:
+    """The arguments of `fails_gold` that describe the task.
+
+    How hard it is shows in what the better third of the annotators score. Everyone who has met gold has
+    one say, or scripts that got there first would set the bar; and a crowd that is only guessing has none.
+    """
+    kinds = max(len(gold.per_answer(project)), 2)
+    cards = Scorecard.objects.filter(project=project, gold_votes__gt=0, member__standing=Member.Standing.GOOD)
+    records = [(score or 0.0, count) for score, count in cards.values_list("gold_accuracy", "gold_votes")]
+    above_chance = sum((score - 1 / kinds) * count for score, count in records)
+    luck = sqrt(sum(count for _, count in records) * (kinds - 1)) / kinds
+    if len(records) < 3 or above_chance < 3 * luck:
+        return {"answers": kinds}
+    scores = [score for score, _ in records]
+    return {"answers": kinds, "crowd_accuracy": quantiles(scores, n=3, method="inclusive")[1]}
+
+
+def _misses(given: str, known: str) -> bool:
+    """Careful people seldom tick exactly the same set of labels, so sharing half of them is no miss."""
+    chosen, right = set(answers.decode(given)), set(answers.decode(known))
+    return 2 * len(chosen & right) < len(chosen | right)
 
 
 def _examine_gold(member: Member) -> None:
@@ -104,14 +120,11 @@ def _examine_gold(member: Member) -> None:
     if least is None:
         return
     record = _gold_record(member)
-    missed = [item for item, given, known in record if given != known]
+    missed = [item for item, given, known in record if _misses(given, known)]
     if len(missed) < least:
         return
-    bar: dict[str, Any] = {
-        "answers": len(gold.per_answer(project)),
-        "crowd_accuracy": crowd_accuracy(project),
-    }
-    wrong, lately = len(missed), sum(given != known for _, given, known in record[:LATEST])
+    bar = gold_standard(project)
+    wrong, lately = len(missed), sum(_misses(given, known) for _, given, known in record[:LATEST])
     # Where one label is rare its gold soon runs out, and never choosing it would then look like good work.
     if len(record) >= SHORTEST_CONSTANT_RECORD and len({given for _, given, _ in record}) == 1:
         reason = f"gave the same answer to all {len(record)} gold items, and missed {wrong}"

@@ -99,9 +99,9 @@ def one_link(request: HttpRequest, member: Member, link_id: int) -> HttpResponse
 @project_page(Role.LEAD)
 @require_POST
 def resume_link(request: HttpRequest, member: Member, guest_id: int) -> HttpResponse:
-    guest = get_object_or_404(guest_links.guests_of(member.project), pk=guest_id)
-    url = links.absolute(guests.resume_path(guest=guest, actor=member), request)
-    return _link_page(request, member, guest.link, resume=url, resuming=guest.member)
+    subject = get_object_or_404(member.project.members, pk=guest_id, guest__isnull=False)
+    url = links.absolute(guests.resume_path(member=subject, actor=member), request)
+    return _link_page(request, member, subject.guest.link, resume=url, resuming=subject)
 
 
 def _link_page(request: HttpRequest, member: Member, link: GuestLink, **context: Any) -> HttpResponse:

@@ -52,7 +52,7 @@ class RulesForm(forms.ModelForm):
             "gold_misses": "Keeps failing gold: misses, at least",
             "hasty_votes": "Keeps answering too fast: times",
             "ignored_waits": "Keeps hitting limits: times",
-            "sign_ups_per_hour": "Guest sign-ups an hour, per address",
+            "sign_ups_per_hour": "Sign-ups an hour, per address",
         }
         help_texts = {
             "gold_misses": "And only once guessing explains their gold answers far better than honest work does.",

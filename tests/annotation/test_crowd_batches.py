@@ -213,3 +213,16 @@ def test_the_page_writes_a_batch_and_refuses_to_review_another_kind_of_file(proj
     )
     file = SimpleUploadedFile("items.csv", b"text,label\nGood,positive\n")
     assert "This is no Mechanical Turk" in client.post(path, {"results": file, "flagged": "leave"}).text
+
+
+def test_toloka_joins_several_labels_with_commas_both_ways(tmp_path):
+    project = make_project(["food", "service", "price"], kind="multilabel")
+    make_items(project, 2)
+    make_items(project, ["known"], gold=[["food", "price"]])
+    platform = Platform(project, tmp_path, "toloka", gold_share=0.5)
+    assert sorted(task["GOLDEN:label"] for task in platform.tasks) == ["", "", "food,price"]
+
+    bring(project, platform.results({"ANN": lambda item: "food,service"}))
+
+    assert [labels.of(project).names(vote.answer) for vote in Vote.objects.all()] == [["food", "service"]] * 3
+    assert project.labels.count() == 3

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.domain import agreement, audit, label_changes, members, moderation, rules, rulings
 from annotation.models import Item, Member, Vote
-from tests.annotation.crowd_factories import Worker, add_items, rightly, wrongly
+from tests.annotation.crowd_factories import Worker, add_items, make_link, rightly, wrongly
 from tests.factories import answer, api_client, api_url, make_items, make_member, make_project, make_votes
 
 pytestmark = pytest.mark.django_db
@@ -98,14 +98,24 @@ def test_a_good_start_does_not_shelter_someone_who_stops_trying():
     assert "latest 24" in moderation.cases(project, "paused").get().reason
 
 
-@pytest.mark.parametrize(("others_right", "standing"), [(10, "paused"), (5, "good")])
-def test_on_a_hard_task_nobody_must_do_better_than_the_others(others_right, standing):
+@pytest.mark.parametrize(
+    ("others", "standing"),
+    [
+        pytest.param([(30, 0)] * 3, "paused", id="an easy task"),
+        pytest.param([(16, 14)] * 3, "good", id="a hard task"),
+        pytest.param([(11, 19)] * 3, "paused", id="only guessers so far"),
+        pytest.param([(16, 14)] * 3 + [(1, 0)] * 3, "paused", id="a few who got there first"),
+    ],
+)
+def test_nobody_must_do_better_than_the_better_annotators(others, standing):
     project = make_project(gold_share=0.5)
     add_items(project, 60, gold=45)
-    gold = list(Item.objects.filter(gold_answer__isnull=False)[:10])
-    for other in [make_member(project) for _ in range(3)]:
-        answers = [rightly] * others_right + [wrongly] * (10 - others_right)
-        make_votes(project, [(other, item, how(vars(item))) for item, how in zip(gold, answers, strict=True)])
+    gold = list(Item.objects.filter(gold_answer__isnull=False))
+    for right, wrong in others:
+        other, answers = make_member(project), [rightly] * right + [wrongly] * wrong
+        make_votes(
+            project, [(other, item, how(vars(item))) for item, how in zip(gold, answers, strict=False)]
+        )
     agreement.refresh(project)
     ann, turn = Worker(make_member(project)), itertools.count()
 
@@ -201,3 +211,40 @@ def test_pages_make_no_more_queries_with_more_people(project, lead, client, page
         return len(captured)
 
     assert queries(1) == queries(4)
+
+
+@pytest.mark.parametrize(
+    ("ticked", "standing"), [(["a"], "good"), (["a", "b", "c"], "good"), (["d"], "paused")]
+)
+def test_ticking_nearly_the_right_labels_is_no_miss(ticked, standing):
+    project = make_project(list("abcdef"), kind="multilabel")
+    make_items(project, 40)
+    make_items(project, 20, gold=[["a", "b"], ["a", "c"]] * 10)
+    ann = Worker(make_member(project))
+
+    for _ in range(40):
+        ann.vote(labels=ticked)
+
+    assert ann.standing == standing
+
+
+def test_garbage_is_refused_without_a_server_error(project, lead, client):
+    add_items(project, 3)
+    api, huge = api_client(lead), 10**30
+    client.force_login(lead.user)
+    door = make_link(project).get_absolute_url()
+
+    responses = [
+        api.put(api_url(project, f"members/{lead.pk}/limits/"), {"min_seconds": "nan"}),
+        api.put(api_url(project, f"members/{lead.pk}/limits/"), {"votes_per_day": 0}),
+        api.put(api_url(project, f"members/{huge}/standing/"), {"standing": "good"}),
+        api.patch(api_url(project, "rules/"), {"gold_misses": huge}),
+        api.post(api_url(project, "batches/"), {"platform": "mturk", "gold_share": "nan"}),
+        api.post(api_url(project, "guest-links/"), {"name": "x", "exits": {"finished": "A"}}),
+        api.post(api_url(project, f"guests/{huge}/resume/")),
+        api.get(api_url(project, "audit/?action=%00")),
+        client.get(f"{door}resume/{huge}/a-b/"),
+        client.get(f"/p/{project.slug}/moderation/limits/own/?member={huge}"),
+    ]
+
+    assert {response.status_code for response in responses} == {400, 404}

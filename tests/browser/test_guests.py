@@ -37,9 +37,8 @@ def test_a_guest_goes_from_the_link_to_the_completion_code(project, lead, page_a
     page.get_by_role("button", name="Start").click()
     for number in (1, 2):
         expect(page.get_by_text(f"{number} of 2")).to_be_visible()
-        page.locator(
-            "[data-picker] button", has_text=page.locator(".subject").text_content().split()[0]
-        ).click()
+        page.locator(".options button", has_text=page.locator(".subject").text_content().split()[0]).click()
+    page.get_by_role("link", name="Start labelling").click()
     for _ in range(5):
         answer_with(page, key_for(shown(page)))
 

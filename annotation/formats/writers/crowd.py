@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from annotation.formats.cells import escape_formula, join_labels, to_cell
+from annotation.formats.cells import escape_formula
 from annotation.formats.names import ITEM_KEY_COLUMN
 from annotation.formats.writers.dataset import Dataset
 
@@ -45,13 +45,8 @@ def mturk_template(page: str, *, slot: str) -> str:
     return page.replace("$", "&#36;").replace(slot, "${text}").encode("ascii", "xmlcharrefreplace").decode()
 
 
-def toloka_tasks(tasks: Iterable[Task], *, multilabel: bool) -> Dataset:
-    """Several labels go out as a JSON array, which unlike a list with commas can hold any name, or none."""
-
-    def golden(names: Sequence[str] | None) -> str:
-        return to_cell(names) if multilabel else join_labels(names)
-
-    rows = ([str(task.key), task.text, golden(task.gold)] for task in tasks)
+def toloka_tasks(tasks: Iterable[Task]) -> Dataset:
+    rows = ([str(task.key), task.text, ",".join(task.gold or ())] for task in tasks)
     return Dataset({f"INPUT:{ITEM_KEY_COLUMN}": str, "INPUT:text": str, "GOLDEN:label": str}, rows)
 
 
