@@ -175,7 +175,10 @@ class RecordReader:
         return tuple(labels)
 
     def _vote(self, labels: Labels | None, cells: list[str]) -> tuple[Vote, ...]:
-        skip = bool(is_true(self._cell("skip", cells)))
+        # A crowd assignment that was handed in without an answer is a skip.
+        skip = bool(
+            is_true(self._cell("skip", cells)) or (labels is None and self._cell("assignment", cells))
+        )
         if labels is None and not skip:
             return ()
         annotator = names.tidy(self._cell("annotator", cells))

@@ -118,9 +118,12 @@ class Loader:
             added |= self._set_answer(item, Part.GOLD, gold)
         if label is not None:
             added |= self._take_label(item, label, record)
-        cast = sum(self.ballots.add(item, vote, given) for vote, given in votes)
-        self.report.votes += cast
-        return added or cast > 0
+        for vote, given in votes:
+            if self.ballots.add(item, vote, given):
+                added = True
+                self.report.skips += vote.skip
+                self.report.votes += not vote.skip
+        return added
 
     def _check(self, record: Record, item: Draft | None) -> bool:
         """Whether the item is to take the row's content."""

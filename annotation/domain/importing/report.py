@@ -14,6 +14,7 @@ class Report:
 
     items: int = 0
     votes: int = 0
+    skips: int = 0
     answers: int = 0  # labels, gold answers and suggestions
     changed: int = 0  # refused rows that `replace` would take
     replaced: int = 0
@@ -41,6 +42,7 @@ class Report:
             (self.items, "new item"),
             (self.answers, "labelled row"),
             (self.votes, "vote"),
+            (self.skips, "skip"),
             (len(self.label_ids), "new label"),
             (self.replaced, "replacement"),
             (self.withdrawn, "withdrawn vote"),

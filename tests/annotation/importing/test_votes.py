@@ -66,6 +66,11 @@ def test_rejected_assignments_do_not_count_even_if_they_once_did(project, bring)
     assert not project.members.filter(name="W3").exists()
 
 
+def test_an_assignment_without_an_answer_is_a_skip(project, bring):
+    report = bring(MTURK + "H1,A1,W1,Submitted,Hi,mixed\nH1,A2,W2,Submitted,Hi,\n").report
+    assert (report["votes"], report["skips"], votes(project)[1]) == (1, 1, ("H1", "W2", None))
+
+
 def test_toloka_gold_rows_become_gold(project, bring):
     rows = [
         "INPUT:text,OUTPUT:a,GOLDEN:a,ASSIGNMENT:task_id,ASSIGNMENT:worker_id",
