@@ -37,6 +37,11 @@ class ConventionInput(serializers.Serializer):
     )
     order = serializers.ListField(child=_id(), required=False, help_text="Label ids.")
     note = serializers.CharField(required=False, allow_blank=True, help_text="Why it changed.")
+    base = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        help_text="The version that you started from. What has changed since is then not overwritten.",
+    )
 
 
 class VersionSummary(serializers.ModelSerializer):

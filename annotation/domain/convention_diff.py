@@ -1,13 +1,13 @@
 """What changed between two versions of the convention, in a form that people can read."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
 from annotation.domain import conventions, labels
-from annotation.models import Project
+from annotation.models import Convention, Project
 
 NEW = "New label"
 TITLES = {
@@ -17,6 +17,8 @@ TITLES = {
     "examples": "Examples",
     "counter_examples": "Counter-examples",
 }
+# Of a long unchanged passage only the ends are shown, or a change would be hard to find.
+CONTEXT_WORDS = 20
 # A word with the space after it. Chinese and Japanese have no spaces, so each character stands alone.
 _TOKEN = re.compile(r"(?:[^\W\u2e80-\u9fff]+|\S)\s*")
 
@@ -42,7 +44,7 @@ class Change:
 
 def between(project: Project, old_version: int, new_version: int) -> list[Change]:
     old, new = conventions.get(project, old_version), conventions.get(project, new_version)
-    before, after = ({label["id"]: label for label in version.labels} for version in (old, new))
+    before, after = by_id(old), by_id(new)
     changes = []
     if old.guidance != new.guidance:
         changes.append(Change("Guidance", "Changed", [Part("", [words(old.guidance, new.guidance)])]))
@@ -56,15 +58,29 @@ def between(project: Project, old_version: int, new_version: int) -> list[Change
             heir = labels.of(project).by_id[pk]
             fate = "Retired" if heir.pk == pk else f"Merged into “{heir.name}”"
             changes.append(Change(label["name"], fate, [], pk))
-    if [pk for pk in before if pk in after] != [pk for pk in after if pk in before]:
+    if reordered(before, after):
         changes.append(Change("Order of the labels", "Changed, and their keys with it"))
     return changes
+
+
+def by_id(version: Convention) -> dict[int, dict[str, Any]]:
+    return {label["id"]: label for label in version.labels}
+
+
+def reordered(before: Collection[int], after: Collection[int]) -> bool:
+    return [pk for pk in before if pk in after] != [pk for pk in after if pk in before]
 
 
 def words(old: str, new: str) -> list[Piece]:
     # The space makes a last word equal to the same word with more after it.
     before, after = _TOKEN.findall(f"{old} "), _TOKEN.findall(f"{new} ")
-    return [Piece(kind, "".join(run)) for kind, run in _runs(before, after)]
+    pieces = []
+    for kind, run in _runs(before, after):
+        long = kind == "same" and len(run) > 3 * CONTEXT_WORDS
+        pieces.append(
+            Piece(kind, "".join([*run[:CONTEXT_WORDS], "[…] ", *run[-CONTEXT_WORDS:]] if long else run))
+        )
+    return pieces
 
 
 def _parts(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Part]:

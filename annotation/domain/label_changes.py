@@ -1,10 +1,10 @@
 """Writing the convention: guidance, and the labels' names, definitions, examples and order."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from annotation.domain import conventions, labels, slots
+from annotation.domain import convention_diff, conventions, labels, slots
 from annotation.domain.locks import locked
 from annotation.models import Convention, Label, Member, Project
 from labelwright.errors import Conflict, Refused
@@ -23,11 +23,13 @@ def edit(
     drafts: Sequence[Mapping[str, Any]] = (),
     order: Sequence[int] = (),
     note: str = "",
+    base: int | None = None,
 ) -> Convention:
     """Publish the changes as one version. What is not given stays as it is.
 
     A draft holds any of FIELDS for the label with its `id`, or else with its `name`, or else for a new label.
-    `order` lists ids; labels that it leaves out follow them.
+    `order` lists ids; labels that it leaves out follow them. With `base`, the version that the author
+    started from, it refuses to overwrite what someone else has changed since.
     """
     with locked(project):
         rows = {label.pk: label for label in project.labels.exclude(status=Label.Status.MERGED)}
@@ -50,14 +52,20 @@ def edit(
             changed.add(label.pk)
         _check_names([*rows.values(), *new])
         labels.check_count(project, len(known.active) + len(new))
-        Label.objects.bulk_update(
-            [rows[pk] for pk in changed if pk], [*FIELDS, "former_names"], batch_size=100
-        )
+        edited = [rows[pk] for pk in changed if pk]
+        if guidance is not None:
+            guidance = clean_text(guidance, "The guidance", MAX_GUIDANCE)
+        if base is not None and (clashes := list(_clashes(project, base, guidance, edited, order))):
+            raise Conflict(
+                f"Nothing was published, because someone else has also changed {', '.join(clashes)}.",
+                code="overtaken",
+            )
+        Label.objects.bulk_update(edited, [*FIELDS, "former_names"], batch_size=100)
         Label.objects.bulk_create(new)
         if order:
             _reorder(project, [known.with_id(pk).pk for pk in order])
         if guidance is not None:
-            project.guidance = clean_text(guidance, "The guidance", MAX_GUIDANCE)
+            project.guidance = guidance
             project.save(update_fields=["guidance"])
         if new or order:  # Agreement depends on how many labels there are, and on a scale's order.
             slots.reopen(project)
@@ -115,6 +123,24 @@ def _apply(draft: Mapping[str, Any], label: Label) -> None:
         if len(examples) > MAX_EXAMPLES:
             raise Refused(f"“{name}” can have {MAX_EXAMPLES} examples of each kind, not {len(examples):,}.")
         setattr(label, field, examples)
+
+
+def _clashes(
+    project: Project, base: int, guidance: str | None, edited: Sequence[Label], order: Sequence[int]
+) -> Iterator[str]:
+    """What has changed since `base`, and would now change again."""
+    project.refresh_from_db(fields=["convention_version"])
+    then, now = conventions.get(project, base), conventions.get(project, project.convention_version)
+    if guidance is not None and then.guidance != now.guidance != guidance:
+        yield "the guidance"
+    before, after = convention_diff.by_id(then), convention_diff.by_id(now)
+    for label in edited:
+        if (old := before.get(label.pk)) and (theirs := after.get(label.pk)):
+            for field, title in convention_diff.TITLES.items():
+                if old[field] != theirs[field] != getattr(label, field):
+                    yield f"the {title.lower()} of “{theirs['name']}”"
+    if convention_diff.reordered(before, after) and convention_diff.reordered(after, order):
+        yield "the order of the labels"
 
 
 def _check_names(everything: Sequence[Label]) -> None:

@@ -1,10 +1,12 @@
 """Proposing, accepting, retiring and merging labels. None of them changes a vote."""
 
+from collections import defaultdict
+
 from django.db.models import Q
 from django.utils import timezone
 
 from annotation import answers
-from annotation.domain import audit, conventions, label_changes, labels, slots
+from annotation.domain import audit, conventions, label_changes, labels, queue, slots
 from annotation.domain.locks import locked
 from annotation.models import Item, Label, Member, Project
 from labelwright import jobs
@@ -28,8 +30,9 @@ def offered_to(member: Member) -> list[Label]:
 def propose(*, member: Member, name: str, definition: str = "") -> Label:
     """A label that they can vote with at once. If the name is taken, it is the label that has it."""
     project = member.project
-    if not takes_proposals(project) or member.standing != Member.Standing.GOOD:
+    if not takes_proposals(project):
         raise Forbidden("You cannot propose labels in this project.")
+    queue.check_standing(member)
     name = labels.clean_name(name)
     definition = label_changes.clean_text(definition, "A definition", label_changes.MAX_DEFINITION)
     with locked(project):
@@ -77,29 +80,33 @@ def merge(*, project: Project, label_id: int, into: int, actor: Member | None) -
             raise Refused(f"Choose another label that is in use to merge “{label.name}” into.")
         label.status, label.merged_into = Label.Status.MERGED, target
         _publish(project, label, actor, f"Merged “{label.name}” into “{target.name}”")
-        _rewrite(project, label.pk, now=True)
+        # Even finding the items takes too long under the lock, if the project is large.
+        if Item.objects.filter(project=project)[slots.CHUNK :].exists():
+            jobs.enqueue(rewrite_job, scope=project.pk, project_id=project.pk, label_id=label.pk)
+        else:
+            _rewrite(project, label.pk)
     return label
 
 
 @jobs.handler("Merging labels")
 def rewrite_job(progress: jobs.Progress, *, project_id: int, label_id: int) -> None:
     if project := Project.objects.filter(pk=project_id).first():
-        _rewrite(project, label_id, now=False)
+        _rewrite(project, label_id)
 
 
-def _rewrite(project: Project, label_id: int, *, now: bool) -> None:
-    """Put today's ids into the items' answers. What is too much to do `now` is left to a job."""
+def _rewrite(project: Project, label_id: int) -> None:
+    """Put today's ids into the items' answers."""
     having = {field: answers.containing(field, label_id) for field in ANSWER_FIELDS}
     affected = Item.objects.filter(Q(*having.values(), _connector=Q.OR), project=project)
     for chunk in slots.chunks(affected):
         with locked(project):
-            known, items = labels.latest(project), Item.objects.filter(pk__in=chunk)
+            known = labels.latest(project)
             for field, condition in having.items():
-                for old in set(items.filter(condition).values_list(field, flat=True)):
-                    items.filter(**{field: old}).update(**{field: known.current(old)})
-        if now and len(chunk) == slots.CHUNK:
-            jobs.enqueue(rewrite_job, scope=project.pk, project_id=project.pk, label_id=label_id)
-            return
+                by_answer = defaultdict(list)
+                for pk, old in Item.objects.filter(condition, pk__in=chunk).values_list("pk", field):
+                    by_answer[old].append(pk)
+                for old, ids in by_answer.items():
+                    Item.objects.filter(pk__in=ids).update(**{field: known.current(old)})
     slots.order_gold(project)
     slots.reopen(project)
 

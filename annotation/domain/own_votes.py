@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from annotation.domain import labels
+from annotation.domain import labels, search
 from annotation.models import Member, Vote
 
 PAGE = 50
@@ -19,8 +19,8 @@ def page(
 ) -> tuple[list[Vote], int | None]:
     """The newest that match, and the `before` of the next page if there is one."""
     votes = live(member).filter(**KINDS.get(kind, {}))
-    if q:
-        votes = votes.filter(item__text__icontains=q)
+    for word in q.split():
+        votes = votes.filter(item__text__regex=search.pattern(word).pattern)
     if label:
         votes = votes.filter(labels.of(member.project).containing("answer", [label]))
     if before:

@@ -42,8 +42,9 @@ def start(
         )
         summary = f"Opened round {new.number} for votes cast before version {version}"
         audit.record(project=project, actor=actor, action="convention", summary=summary)
-        if _end_some(new):
-            jobs.enqueue(round_job, scope=project.pk, round_id=new.pk)
+        jobs.enqueue(round_job, scope=project.pk, round_id=new.pk)
+    # The first votes go at once, but are searched for outside the lock. The job sees to any that are left.
+    _end_some(new)
     return new
 
 

@@ -1,14 +1,14 @@
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
-from annotation.domain import conventions, labels
+from annotation.domain import convention_diff, conventions, labels
 from annotation.domain.label_changes import EXAMPLE_FIELDS, FIELDS, MAX_GUIDANCE, MAX_NOTE
-from annotation.models import Label, Project
+from annotation.models import Convention, Label, Project
 from labelwright.errors import Refused
 
 MAX_ID = 2**62
+INPUTS = (*FIELDS, "place")
 
 
 class ConventionForm(forms.Form):
@@ -42,50 +42,82 @@ class ConventionForm(forms.Form):
         )
         self.is_valid()
         version = getattr(self, "cleaned_data", {}).get("base", project.convention_version)
+        self.project = project
         self.published = conventions.get(project, version)
-        self.shown = [_row(place, label) for place, label in enumerate(self.published.labels, start=1)]
-        self.rows = [
-            row | {name: self.data.get(f"{row['id']}-{name}", row[name]) for name in (*FIELDS, "place")}
+        self.shown = _rows(self.published)
+        # For each label, the inputs that were changed.
+        self.edits = {
+            row["id"]: {
+                name: sent
+                for name in INPUTS
+                if _differs(row[name], sent := self.data.get(f"{row['id']}-{name}", row[name]))
+            }
             for row in self.shown
-        ]
+        }
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [row | self.edits.get(row["id"], {}) for row in self.shown]
 
     def changes(self) -> dict[str, Any]:
         """Arguments for `label_changes.edit`."""
+        known = labels.of(self.project)
+        # A label that was merged meanwhile has nothing left to edit.
+        edits = {pk: edit for pk, edit in self.edits.items() if known.with_id(pk).pk == pk}
         drafts = []
-        for before, row in zip(self.shown, self.rows, strict=True):
+        for pk, edit in edits.items():
             if draft := {
-                name: row[name].splitlines() if name in EXAMPLE_FIELDS else row[name]
-                for name in FIELDS
-                if _differs(before[name], row[name])
+                name: text.splitlines() if name in EXAMPLE_FIELDS else text
+                for name, text in edit.items()
+                if name in FIELDS
             }:
-                drafts.append({"id": row["id"], **draft})
+                drafts.append({"id": pk, **draft})
         drafts += [{"name": name} for name in self.cleaned_data["new_labels"].splitlines() if name.strip()]
-        guidance = self.cleaned_data["guidance"]
         return {
-            "guidance": guidance if _differs(self.published.guidance, guidance) else None,
+            "guidance": self._new_guidance(),
             "drafts": drafts,
-            "order": self._order(),
+            "order": [pk for pk in self._order() if pk in edits],
             "note": self.cleaned_data["note"],
+            "base": self.published.version,
         }
+
+    def catch_up(self) -> list[convention_diff.Change]:
+        """Put the edits on top of the latest version, and return what others did meanwhile."""
+        latest = conventions.get(self.project, self.project.convention_version)
+        guidance = self._new_guidance()
+        self.data = {
+            **dict(self.data.items()),
+            "base": latest.version,
+            "guidance": latest.guidance if guidance is None else guidance,
+        }
+        self.shown = _rows(latest)
+        return convention_diff.between(self.project, self.published.version, latest.version)
+
+    def _new_guidance(self) -> str | None:
+        guidance = self.cleaned_data["guidance"]
+        return guidance if _differs(self.published.guidance, guidance) else None
 
     def _order(self) -> list[int]:
         """A label that was given another place lands exactly there; the others close up around it."""
         moved, order = [], []
-        for before, row in zip(self.shown, self.rows, strict=True):
-            place = row["place"].strip() or before["place"]
-            if not (place.isdecimal() and len(place) < 6):
-                raise Refused(f"The place of “{before['name']}” must be a whole number.")
-            if place == before["place"]:
+        for row in self.shown:
+            place = self.edits[row["id"]].get("place", "").strip()
+            if not place:
                 order.append(row["id"])
-            else:
+            elif place.isdecimal() and len(place) < 6:
                 moved.append((int(place), row["id"]))
-        for place, label_id in sorted(moved):
-            order.insert(max(place - 1, 0), label_id)
+            else:
+                raise Refused(f"The place of “{row['name']}” must be a whole number.")
+        for number, label_id in sorted(moved):
+            order.insert(max(number - 1, 0), label_id)
         return order if moved else []
 
 
-def _row(place: int, label: Mapping[str, Any]) -> dict[str, Any]:
-    return {**label, "place": str(place), **{name: "\n".join(label[name]) for name in EXAMPLE_FIELDS}}
+def _rows(version: Convention) -> list[dict[str, Any]]:
+    return [
+        {**label, "place": str(place), **{name: "\n".join(label[name]) for name in EXAMPLE_FIELDS}}
+        for place, label in enumerate(version.labels, start=1)
+    ]
 
 
 def _differs(shown: str, sent: str) -> bool:

@@ -23,16 +23,22 @@ def convention(request: HttpRequest, member: Member) -> HttpResponse:
 def edit(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     form = ConventionForm(project=project, **posted(request))
+    missed = []
     if form.is_valid():
         with refusals_on(form):
             last = project.convention_version
-            published = label_changes.edit(project=project, actor=member, **form.changes())
+            try:
+                published = label_changes.edit(project=project, actor=member, **form.changes())
+            except Refused as refusal:
+                if refusal.code == "overtaken":
+                    missed = form.catch_up()
+                raise
             if published.version == last:
                 messages.success(request, "Nothing had changed, so there is no new version.")
                 return go(member, "convention")
             messages.success(request, f"Version {published.version} is published.")
             return go(member, "convention-version", published.version)
-    return page(request, member, "conventions/edit.html", form=form)
+    return page(request, member, "conventions/edit.html", form=form, rows=form.rows, missed=missed)
 
 
 @project_page(Role.ANNOTATOR)

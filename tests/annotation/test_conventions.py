@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.domain import convention_diff, label_changes, labels
+from annotation.domain import convention_diff, label_changes, label_status, labels
 from tests.factories import api_client, api_url, make_member, make_project
 
 
@@ -186,3 +186,50 @@ def test_the_command_prints_what_it_can_publish(project, tmp_path, capsys):
         file.write_text(content)
         with pytest.raises(CommandError, match=r"convention\.json"):
             call_command("convention", project.slug, str(file))
+
+
+@pytest.mark.parametrize("field", ["guidance", "definition", "place"])
+def test_a_lead_sees_anothers_change_to_the_same_field_before_replacing_it(client, project, lead, field):
+    positive, negative, mixed = (each.pk for each in labels.of(project).active)
+    theirs = [{"id": positive, "definition": "Theirs"}, {"id": mixed, "examples": ["Meh"]}]
+    label_changes.edit(project=project, actor=None, guidance="Theirs", drafts=theirs, order=[negative])
+    client.force_login(lead.user)
+    name = field if field == "guidance" else f"{positive}-{field}"
+    response = post_form(client, project, {name: "3", f"{mixed}-definition": "Mine"})
+    assert "someone else has also changed" in response.text
+    assert "<ins>Theirs" in response.text
+    assert label(project, "mixed").definition == ""
+
+    form = response.context["form"]
+    again = {f"{row['id']}-{key}": text for row in form.rows for key, text in row.items()}
+    post_form(client, project, {**again, "guidance": form["guidance"].value()}, base=form["base"].value())
+    project.refresh_from_db()
+    assert {
+        "guidance": project.guidance,
+        "definition": label(project, "positive").definition,
+        "place": str(names(project).index("positive") + 1),
+    } == {"guidance": "Theirs", "definition": "Theirs", "place": "2", field: "3"}
+    assert (label(project, "mixed").definition, label(project, "mixed").examples) == ("Mine", ["Meh"])
+
+
+def test_the_same_change_twice_is_no_clash(project, lead):
+    def publish(definition):
+        body = {"base": 1, "labels": [{"name": "mixed", "definition": definition}]}
+        return api_client(lead).patch(api_url(project, "convention/"), body).status_code
+
+    assert [publish("Both"), publish("Both "), publish("Neither")] == [200, 200, 409]
+
+
+def test_a_merge_meanwhile_does_not_block_the_form(client, project, lead):
+    positive, _, mixed = (each.pk for each in labels.of(project).active)
+    label_status.merge(project=project, label_id=mixed, into=positive, actor=None)
+    client.force_login(lead.user)
+    post_form(client, project, {f"{pk}-definition": f"About {pk}" for pk in (positive, mixed)})
+    assert label(project, "positive").definition == f"About {positive}"
+
+
+def test_a_diff_leaves_out_the_middle_of_long_unchanged_passages():
+    filler = "".join(f"word{number} " for number in range(1000))
+    same, removed, added = (text for _, text in convention_diff.words(f"{filler}old", f"{filler}new"))
+    assert (len(same.split()), removed, added) == (41, "old ", "new ")
+    assert "word19 […] word980" in same

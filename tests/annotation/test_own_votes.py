@@ -11,16 +11,16 @@ def texts(member, query=""):
 
 
 def test_it_lists_and_filters_only_ones_own_votes(project, annotator, monkeypatch):
-    soup, salad, wine, theirs = make_items(project, ["Soup", "Salad", "Wine", "Theirs"])
+    soup, salad, wine, theirs = make_items(project, ["Soup", "Salad", "Rosé (0.2 l)", "Theirs"])
     rows = [(annotator, soup, "positive"), (annotator, salad, "mixed"), (annotator, wine, None)]
     make_votes(project, [*rows, (make_member(project), theirs, "mixed")])
-    assert texts(annotator) == (["Wine", "Salad", "Soup"], None)
-    assert texts(annotator, "kind=skipped")[0] == ["Wine"]
+    assert texts(annotator) == ([wine.text, "Salad", "Soup"], None)
+    assert texts(annotator, "kind=skipped")[0] == texts(annotator, "q=(0.2+ROSÉ")[0] == [wine.text]
     assert texts(annotator, "q=sou")[0] == ["Soup"]
     assert texts(annotator, f"label={labels.of(project).named('mixed').pk}")[0] == ["Salad"]
     monkeypatch.setattr(own_votes, "PAGE", 2)
     first, before = texts(annotator)
-    assert (first, texts(annotator, f"before={before}")) == (["Wine", "Salad"], (["Soup"], None))
+    assert (first, texts(annotator, f"before={before}")) == ([wine.text, "Salad"], (["Soup"], None))
 
 
 def test_correcting_shows_neither_hidden_columns_nor_others_items(client, project, annotator):
