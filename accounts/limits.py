@@ -28,11 +28,11 @@ class Store:
     """While Redis is out of reach, each process counts for itself."""
 
     def __init__(self, redis_url: str) -> None:
-        self._local: Any = MemoryStorage()
+        self._local = MemoryStorage()
         self._local_lock = threading.Lock()
         # Left to itself, it starts a thread every 10 ms that walks all its keys, but none while one is alive.
         sweeper = threading.Thread(target=self._sweep, args=[self._local.timer.function], daemon=True)
-        self._local.timer = sweeper
+        self._local.timer = sweeper  # type: ignore[assignment]
         sweeper.start()
         self._retry_at = 0.0
         self.storage: Any = self._local
