@@ -12,7 +12,7 @@ _SIDE_QUESTIONS = ("confidence", "comment", "comments", "feedback", "why", "how"
 def crowd_preset(table: Table, *, inputs: list[str], answers: list[str]) -> dict[str, Any]:
     """Which inputs are the text and which answer is the label. Nothing but the inputs describes the item."""
     own = {name: names.words(name).partition(" ")[2] for name in inputs + answers}
-    key = next((name for name in inputs if name.endswith(names.ITEM_KEY_COLUMN)), "")
+    key = next((name for name in inputs if name.lower().endswith(names.ITEM_KEY_COLUMN)), "")
     shown = [name for name in inputs if name != key and own[name].rpartition(" ")[2] != "id"]
     text = [name for name in shown if own[name] == "text"] or shown
     preset = {"key": key, "text": text, "ignore": [name for name in table.columns if name not in inputs]}

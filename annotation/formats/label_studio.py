@@ -51,11 +51,12 @@ def _vote(annotation: dict[str, Any], item: dict[str, Any]) -> dict[str, Any]:
 
 
 def recognises(table: Table) -> bool:
-    return {"annotation_id", "annotator", "lead_time"} <= set(table.columns)
+    return table.has("annotation_id", "annotator", "lead_time")
 
 
 def adapt(table: Table) -> Table:
     """An answer's column is named after its question, and is filled only in rows that are votes."""
+    table.respell(*_BOOKKEEPING)
     others = [name for name in table.columns if name not in (*_BOOKKEEPING, "was_cancelled")]
     table.format = "Label Studio"
     table.preset = {

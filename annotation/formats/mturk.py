@@ -10,17 +10,19 @@ from annotation.formats.crowd import crowd_preset
 from annotation.formats.table import Refusal, Row, Rows, Table
 
 _PACKED = "Answer.taskAnswers"
-_OPTION = re.compile(r"(Answer\.[^.]+)\.(.+)\.on")
+_OPTION = re.compile(r"(Answer\.[^.]+)\.(.+)\.on", re.IGNORECASE)
 _BARE_OPTION = re.compile(r"(Answer\.[^.]+)\.(.+)")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
 def recognises(table: Table) -> bool:
-    return {"HITId", "AssignmentId", "WorkerId"} <= set(table.columns)
+    return table.has("HITId", "AssignmentId", "WorkerId")
 
 
 def adapt(source: Table) -> Table:
     """Adds one column for each question whose answer is spread over columns or packed into JSON."""
+    source.respell("HITId", "AssignmentId", "WorkerId", "AssignmentStatus", "WorkTimeInSeconds")
+    source.respell("Input.", "Answer.", _PACKED, "Turkle.Username")
     columns = source.columns
     inputs = [name for name in columns if name.startswith("Input.")]
     options = _options(source)
@@ -72,7 +74,7 @@ def _options(table: Table) -> dict[str, dict[int, str]]:
     for index, name in enumerate(table.columns):
         match = _OPTION.fullmatch(name) or _BARE_OPTION.fullmatch(name)
         flags = {cell.lower() for cell in table.values(name)} <= {"true", "false"}
-        if match and flags and match[2] not in ("label", "labels"):
+        if match and flags and match[2].lower() not in ("label", "labels"):
             groups.setdefault(match[1], {})[index] = match[2]
     return groups
 

@@ -84,6 +84,17 @@ class Table:
         index = self.columns.index(column)
         return [cell for row in self.sample if (cell := row.cells[index].strip())]
 
+    def has(self, *names: str) -> bool:
+        """Whether it has these columns, in any case. A name that ends in . or : stands for a prefix."""
+        return all(any(_is_spelling(column, name) for column in self.columns) for name in names)
+
+    def respell(self, *names: str) -> None:
+        """Give columns, or their prefixes, the case that a tool writes them in."""
+        for index, column in enumerate(self.columns):
+            for name in names:
+                if _is_spelling(column, name):
+                    self.columns[index] = name + column[len(name) :]
+
     def find(self, name: str) -> str:
         """The column that a person means by `name`: its name in any case, or its position from 1."""
         if name in self.columns:
@@ -98,6 +109,10 @@ class Table:
         if name.isdecimal() and 1 <= int(name) <= len(self.columns):
             return self.columns[int(name) - 1]
         raise FormatError(f"There is no column “{name}”. The columns are: {listed(self.columns)}.")
+
+
+def _is_spelling(column: str, name: str) -> bool:
+    return (column[: len(name)] if name.endswith((".", ":")) else column).lower() == name.lower()
 
 
 def take_head(rows: Rows) -> list[Row | Refusal]:

@@ -54,6 +54,13 @@ def test_another_mturk_question_can_be_chosen(read):
     assert (result.votes, result.records[0].columns) == ([("H1", "W1", ("y",), False)], {})
 
 
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_crowd_files_are_recognised_after_a_database_changed_the_case_of_their_columns(read, case):
+    mturk = case(MTURK.format("Answer.mood.label")) + "1,A1,w,Approved,1,Hi,x\n"
+    toloka = case("INPUT:text,OUTPUT:mood,ASSIGNMENT:task_id,ASSIGNMENT:worker_id\n") + "Hi,x,1,w\n"
+    assert read(mturk).votes == read(toloka).votes == [("1", "w", ("x",), False)]
+
+
 def test_turkle_names_its_workers(read):
     header = "HITId,AssignmentId,WorkerId,Input.labelwright_item,Input.text,Answer.label,Turkle.Username\n"
     result = read(header + "1,1,3,k1,Hi,good,ann\n")
