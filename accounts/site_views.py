@@ -63,7 +63,9 @@ def change_person(request: HttpRequest, user: User, user_id: int) -> HttpRespons
     person = get_object_or_404(User, pk=user_id)
     match request.POST.get("action"):
         case "link":
-            return people(request, link=links.absolute(invitations.for_password(user=person), request))
+            return people(
+                request, link=links.absolute(invitations.for_password(user=person, created_by=user), request)
+            )
         case "erase":
             users.erase(user=person)
             messages.success(request, "The account is erased. Its votes stay, under no name.")

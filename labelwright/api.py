@@ -1,9 +1,12 @@
 """What every API endpoint shares: JSON in and out, and one shape of error."""
 
+import codecs
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
 import orjson
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from rest_framework import exceptions, negotiation, parsers, renderers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -29,7 +32,7 @@ class JSONParser(parsers.BaseParser):
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
         try:
             # Reading `body` applies Django's limit on the size of a request.
-            return orjson.loads(parser_context["request"]._request.body)
+            return orjson.loads(parser_context["request"]._request.body.removeprefix(codecs.BOM_UTF8))
         except orjson.JSONDecodeError as error:
             raise exceptions.ParseError(f"The body is not valid JSON: {error}") from error
 
@@ -40,6 +43,10 @@ class AlwaysJSON(negotiation.DefaultContentNegotiation):
     def select_renderer(self, request: Request, renderers: Iterable[Any], format_suffix: Any = None) -> Any:
         renderer = next(iter(renderers))
         return renderer, renderer.media_type
+
+    def select_parser(self, request: Request, parsers: Iterable[Any]) -> Any:
+        """`curl -d` calls its JSON a form."""
+        return super().select_parser(request, parsers) or JSONParser()
 
 
 def validated(serializer: type[serializers.Serializer], data: Any, **options: Any) -> dict[str, Any]:
@@ -52,6 +59,11 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     """Every error is `{"detail": a sentence, "code": a word}`."""
     from rest_framework.views import exception_handler  # It reads the settings that name this module.
 
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
+        return Response(
+            {"detail": f"The body is over {limit} MB. Send less, or a file.", "code": "too_large"}, 413
+        )
     if isinstance(error, Refused):
         return Response({"detail": str(error), "code": error.code}, error.status, headers=error.headers)
     response = exception_handler(error, context)

@@ -39,6 +39,10 @@ NO_SIGN_OF_USE = {"accounts.invitation", "labelwright.job", "sessions.session"}
 
 def write(target: Path) -> None:
     """Safe while people work: all tables are read from one snapshot."""
+    if (
+        not _in_use()
+    ):  # Most likely a scheduled job without the site's settings, about to replace a good backup.
+        raise Refused(f"The site at {settings.HOME} is empty. Check LABELWRIGHT_HOME and DATABASE_URL.")
     draft = target.with_name(f"{target.name}.partial")
     try:
         draft.touch(mode=0o600)
@@ -63,10 +67,7 @@ def write(target: Path) -> None:
 
 def restore(source: Path) -> None:
     """Only into a site that holds nothing, so that a restore never destroys anything."""
-    if any(
-        model._meta.label_lower not in NO_SIGN_OF_USE and model._base_manager.exists()
-        for model in _tables(apps)
-    ):
+    if _in_use():
         raise Conflict("This site already holds data. Restore into an empty LABELWRIGHT_HOME and database.")
     try:
         with zipfile.ZipFile(source) as archive:
@@ -81,6 +82,11 @@ def restore(source: Path) -> None:
         raise Refused(f"{source} is not a Labelwright backup, or is damaged: {error}.") from error
     finally:
         database.upgrade(copy_first=False)
+
+
+def _in_use() -> bool:
+    tables = (model for model in _tables(apps) if model._meta.label_lower not in NO_SIGN_OF_USE)
+    return any(model._base_manager.exists() for model in tables)
 
 
 def _tables(registry: Any) -> list[type[Model]]:

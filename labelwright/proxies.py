@@ -1,4 +1,4 @@
-"""Serving under another address than our own: a sub-path, and clear errors for a wrong host or origin."""
+"""Requests as proxies and HTTP clients really send them, and clear errors for a wrong host or origin."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from labelwright.errors import Forbidden
+
+LARGEST_UPLOAD = 2**32
 
 WRONG_HOST = (
     "This site does not know itself by the name that you used. Whoever runs it can set LABELWRIGHT_URL "
@@ -19,18 +21,25 @@ WRONG_ORIGIN = (
 )
 
 
-def under_sub_path(application: Callable[..., Any]) -> Callable[..., Any]:
-    """Some proxies strip the sub-path from a request and some leave it."""
-    prefix = settings.FORCE_SCRIPT_NAME
-    if not prefix:
-        return application
+def tidying_requests(application: Callable[..., Any]) -> Callable[..., Any]:
+    prefix = settings.FORCE_SCRIPT_NAME or ""
 
-    def stripped(environ: dict[str, Any], start_response: Any) -> Any:
-        if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
-            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)
+    def tidied(environ: dict[str, Any], start_response: Any) -> Any:
+        path = environ["PATH_INFO"]
+        if f"{path}/".startswith(f"{prefix}/"):  # Some proxies strip the sub-path, and some leave it.
+            path = path.removeprefix(prefix)
+        if path.startswith("/api/") and not path.endswith("/"):  # A redirect would turn a POST into a GET.
+            path += "/"
+        environ["PATH_INFO"] = path
+        if "HTTP_TRANSFER_ENCODING" in environ and not environ.get("CONTENT_LENGTH"):
+            # Django takes a chunked body for an empty one. Given a length, it reads up to that or to the end.
+            is_upload = environ.get("CONTENT_TYPE", "").startswith("multipart/")
+            environ["CONTENT_LENGTH"] = str(
+                LARGEST_UPLOAD if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+            )
         return application(environ, start_response)
 
-    return stripped
+    return tidied
 
 
 def is_about_origin(csrf_failure: str) -> bool:

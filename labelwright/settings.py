@@ -7,22 +7,21 @@ from urllib.parse import urlsplit
 import environ
 from platformdirs import user_data_path
 
+from labelwright import environment as env
 from labelwright.home import secret_key
-
-env = environ.Env()
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-HOME = Path(env.str("LABELWRIGHT_HOME", "") or user_data_path("labelwright")).expanduser().resolve()
+HOME = Path(env.read("LABELWRIGHT_HOME") or user_data_path("labelwright")).expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-SECRET_KEY = env.str("LABELWRIGHT_SECRET_KEY", "") or secret_key(HOME)
-DEBUG = env.bool("LABELWRIGHT_DEBUG", False)
+SECRET_KEY = env.read("LABELWRIGHT_SECRET_KEY") or secret_key(HOME)
+DEBUG = env.flag("LABELWRIGHT_DEBUG")
 
-SITE_URL = env.str("LABELWRIGHT_URL", "").rstrip("/")
+SITE_URL = env.url("LABELWRIGHT_URL", ("http", "https"), "https://labels.example.org").rstrip("/")
 _site = urlsplit(SITE_URL)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("LABELWRIGHT_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.read("LABELWRIGHT_HOSTS", [], env.names)]
 if _site.hostname:
     ALLOWED_HOSTS.append(_site.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
@@ -39,12 +38,14 @@ if _site.scheme == "https":
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # Whether HSTS covers sub-domains, or is preloaded, is for the domain's owner to decide.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-TRUSTED_PROXIES = env.list("LABELWRIGHT_TRUSTED_PROXIES", default=[])
+TRUSTED_PROXIES = env.read("LABELWRIGHT_TRUSTED_PROXIES", [], env.networks, "127.0.0.1,10.0.0.0/8")
 
-DATABASE_URL = env.str("DATABASE_URL", "")
-REDIS_URL = env.str("REDIS_URL", "")
+DATABASE_URL = env.url(
+    "DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://user:password@host/name"
+)
+REDIS_URL = env.url("REDIS_URL", ("redis", "rediss"), "redis://host/0")
 _database: dict[str, Any] = (
-    env.db_url_config(DATABASE_URL)
+    environ.Env.db_url_config(DATABASE_URL)
     if DATABASE_URL
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "labelwright.sqlite3")}
 )
@@ -62,9 +63,9 @@ if EMBEDDED:
 DATABASES = {"default": {"CONN_MAX_AGE": None, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-EMBEDDING_MODEL = env.str("LABELWRIGHT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
-JOB_MEMORY_MB = env.int("LABELWRIGHT_JOB_MEMORY_MB", 8192)
-JOB_MINUTES = env.float("LABELWRIGHT_JOB_MINUTES", 360)
+EMBEDDING_MODEL = env.read("LABELWRIGHT_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+JOB_MEMORY_MB = env.read("LABELWRIGHT_JOB_MEMORY_MB", 8192, int, "8192")
+JOB_MINUTES = env.read("LABELWRIGHT_JOB_MINUTES", 360, float, "360")
 
 INSTALLED_APPS = [
     "training",
@@ -98,6 +99,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "labelwright.middleware.RefusalPages",
+    "accounts.middleware.NoAccountPagesForGuests",
 ]
 ROOT_URLCONF = "labelwright.urls"
 TEMPLATES = [
@@ -132,7 +134,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 USE_I18N = False
-TIME_ZONE = env.str("LABELWRIGHT_TIME_ZONE", "UTC")
+TIME_ZONE = env.read("LABELWRIGHT_TIME_ZONE", "UTC", env.time_zone, "Europe/Berlin")
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -155,19 +157,19 @@ MFA_FORMS = {
     "reauthenticate": "accounts.attempts.CodeAgainForm",
 }
 MFA_TOTP_ISSUER = "Labelwright"
-if env.bool("LABELWRIGHT_REQUIRE_TWO_FACTOR", False):
+if env.flag("LABELWRIGHT_REQUIRE_TWO_FACTOR"):
     MIDDLEWARE.append("accounts.sign_in.require_two_factor")
 
 SOCIALACCOUNT_ADAPTER = "accounts.sign_in.SingleSignOnAdapter"
-OIDC_URL = env.str("LABELWRIGHT_OIDC_URL", "")
-OIDC_SIGNUP = env.bool("LABELWRIGHT_OIDC_SIGNUP", False)
+OIDC_URL = env.url("LABELWRIGHT_OIDC_URL", ("http", "https"), "https://login.example.org")
+OIDC_SIGNUP = env.flag("LABELWRIGHT_OIDC_SIGNUP")
 if OIDC_URL:
     INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
     _provider = {
         "provider_id": "sso",
-        "name": env.str("LABELWRIGHT_OIDC_NAME", "single sign-on"),
-        "client_id": env.str("LABELWRIGHT_OIDC_CLIENT_ID"),
-        "secret": env.str("LABELWRIGHT_OIDC_CLIENT_SECRET"),
+        "name": env.read("LABELWRIGHT_OIDC_NAME", "single sign-on"),
+        "client_id": env.read("LABELWRIGHT_OIDC_CLIENT_ID"),
+        "secret": env.read("LABELWRIGHT_OIDC_CLIENT_SECRET"),
         "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
@@ -193,7 +195,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-_json_logs = env.str("LABELWRIGHT_LOG_FORMAT", "text") == "json"
+_json_logs = env.read("LABELWRIGHT_LOG_FORMAT", "text") == "json"
 _log_format = {"class": "pythonjsonlogger.orjson.OrjsonFormatter"} if _json_logs else {}
 LOGGING = {
     "version": 1,
@@ -202,7 +204,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "labelwright": {"level": env.str("LABELWRIGHT_LOG_LEVEL", "WARNING").upper()},
+        "labelwright": {"level": env.read("LABELWRIGHT_LOG_LEVEL", "WARNING", env.log_level, "info")},
         "django": {"handlers": []},
         "django.request": {"level": "ERROR"},
     },

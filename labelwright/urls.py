@@ -12,3 +12,5 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("api/v1/", api_reference.reference, name="reference"),
 ]
+handler404 = views.not_found
+handler500 = views.server_error

@@ -36,9 +36,9 @@ def for_first_admin(*, destination: str = "") -> str | None:
     return create(title="Set up Labelwright", site_admin=True, destination=destination)
 
 
-def for_password(*, user: User) -> str:
+def for_password(*, user: User, created_by: User | None = None) -> str:
     Invitation.objects.filter(user=user).delete()
-    return create(title=f"Choose a password for {user.username}", user=user)
+    return create(title=f"Choose a password for {user.username}", user=user, created_by=created_by)
 
 
 def pending() -> QuerySet[Invitation]:

@@ -3,11 +3,13 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.dispatch import Signal
 
-from accounts.models import User
+from accounts.models import Invitation, User
 from labelwright.errors import Conflict, NotFound, Refused
 
 # Sent with `user` just before their account is deleted.
 erasing = Signal()
+# Sent with `user` once they are no longer a site admin.
+demoted = Signal()
 
 
 def find(username: str) -> User | None:
@@ -58,6 +60,9 @@ def set_site_admin(*, user: User, value: bool) -> None:
         _check_not_last_site_admin(user)
     user.is_superuser = value
     user.save(update_fields=["is_superuser"])
+    if not value:
+        Invitation.objects.filter(created_by=user).delete()
+        demoted.send(sender=None, user=user)
 
 
 @transaction.atomic

@@ -86,7 +86,10 @@ class OneProjectAPI(ProjectAPI):
     @extend_schema(summary="Change a project's settings", request=ProjectSettings, responses=ProjectDetail)
     def patch(self, request: Request, slug: str) -> Response:
         settings = validated(ProjectSettings, request.data, partial=True)
-        if unknown := set(request.data) - set(ProjectDetail.Meta.fields):
+        # Sending back what GET gave is fine; trying to change anything but a setting is not.
+        present = ProjectDetail(self.project).data
+        others = request.data.keys() - SETTINGS
+        if unknown := [name for name in others if name not in present or request.data[name] != present[name]]:
             raise Refused(f"There is no setting {', '.join(sorted(unknown))}.")
         return Response(
             ProjectDetail(projects.update(project=self.project, actor=self.member, **settings)).data

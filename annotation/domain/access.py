@@ -4,7 +4,7 @@ from typing import Any
 
 from accounts.models import ApiKey, User
 from annotation.domain import members
-from annotation.models import Member, Project, Role
+from annotation.models import Member, Project
 from labelwright.errors import Forbidden, NotFound
 from labelwright.lookups import Lookup
 
@@ -42,7 +42,7 @@ def _membership(user: User, slug: str) -> Member | None:
     member = _MEMBERSHIP.first(user.pk, slug)
     if user.is_superuser and not (member and member.is_admin):
         project = Project.objects.filter(slug=slug).first()
-        return members.add(project=project, user=user, role=Role.ADMIN, actor=None) if project else None
+        return members.admit_site_admin(project=project, user=user) if project else None
     return member
 
 

@@ -1,6 +1,6 @@
 """What one member holds, read and written in plain SQL because every vote passes through here.
 
-Everything in this module runs under the project's lock.
+Whatever writes runs under the project's lock.
 """
 
 import random
@@ -53,6 +53,7 @@ class Target:
     skip_count: int
     leased_to_others: int
     key_was_used: bool
+    voted_before: bool
     live_vote_id: int | None
     live_answer: str | None
     live_unsure: bool | None
@@ -67,12 +68,15 @@ _LEASED_TO_OTHERS = """
 """
 
 _READ = f"""
-    SELECT i.id, i.text, CAST(i.data AS TEXT), COALESCE(l.as_gold, v.on_gold), COALESCE(l.suggested, v.suggested),
+    SELECT i.id, i.text, CAST(i.data AS TEXT), COALESCE(l.as_gold, v.on_gold, i.gold_rank IS NOT NULL),
+           COALESCE(l.suggested, v.suggested),
            l.ranking, l.state, COALESCE(l.position, 0), COALESCE(l.issued_at, 0), COALESCE(l.expires_at, 0),
            i."rank", i.wanted, i.vote_count, i.skip_count,
            CASE WHEN i.id = %(target)s THEN {_LEASED_TO_OTHERS} END,
            i.id = %(target)s AND EXISTS (SELECT 1 FROM annotation_vote k
                                          WHERE k.item_id = i.id AND +k.member_id = %(member)s AND k.key = %(key)s),
+           i.id = %(target)s AND EXISTS (SELECT 1 FROM annotation_vote k
+                                         WHERE k.item_id = i.id AND +k.member_id = %(member)s),
            v.id, v.answer, v.unsure, v.note, i.gold_answer, i.removed
     FROM annotation_item i
     LEFT JOIN annotation_lease l ON l.item_id = i.id AND l.member_id = %(member)s
@@ -179,7 +183,7 @@ class Holdings:
             holding.as_gold = bool(holding.as_gold)
             details = Target(holding, *row[15:])
             # Without a lease or a vote, the item is none of this member's business.
-            if holding.item_id == target and (holding.state or details.live_vote_id):
+            if holding.item_id == target and (holding.state or details.voted_before):
                 self.target = details
             if holding.state == HELD and holding.expires_at > self.now:
                 if (
@@ -218,10 +222,13 @@ class Holdings:
             execute(_WRITE_LEASES.format(rows=", ".join([_LEASE_ROW] * len(self._changed))), values)
             self._changed.clear()
 
-    def _take(self, room: int) -> None:
+    def any_work(self) -> bool:
+        """Only reads, so it needs no lock."""
+        return bool(self.held or self._candidates(1, gold_due=0))
+
+    def _candidates(self, room: int, *, gold_due: int) -> list[Any]:
         member = self.member
-        gold_due = self._gold_due(room)
-        rows = execute(
+        return execute(
             f"{_ORDINARY} UNION ALL {_GOLD}" if gold_due else _ORDINARY,
             {
                 "project": member.project_id,
@@ -234,7 +241,11 @@ class Holdings:
                 "source": member.project.suggestion_source or None,
             },
         )
-        rows.sort(key=lambda row: row[-1])
+
+    def _take(self, room: int) -> None:
+        member = self.member
+        gold_due = self._gold_due(room)
+        rows = sorted(self._candidates(room, gold_due=gold_due), key=lambda row: row[-1])
         ordinary = [row for row in rows if not row[3]]
         if not ordinary:
             return  # Gold on its own would be recognised.

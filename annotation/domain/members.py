@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.domain import invitations
-from accounts.models import Invitation, User
+from accounts.models import ApiKey, Invitation, User
 from annotation.domain import audit, slots
 from annotation.domain.locks import locked
 from annotation.models import Member, Project, Role
@@ -34,13 +34,35 @@ def add(*, project: Project, user: User, role: str, actor: Member | None, name: 
         _check_may_manage(actor, role, member.role)
         if member.pk and not member.removed and role != Role.ADMIN:
             _check_not_last_admin(member, actor)
-        member.role, member.removed = role, False
+        if member.pk and role != Role.ADMIN:
+            _hand_over_keys(member)
+        member.role, member.removed, member.own_role = role, False, None
         member.save()
         slots.reopen(project)
         audit.record(
             project=project, actor=actor, action="role", subject=member, summary=f"Made {with_article(role)}"
         )
     return member
+
+
+def admit_site_admin(*, project: Project, user: User) -> Member:
+    with locked(project):
+        before = current(project).filter(user=user).first()
+        if before and before.is_admin:
+            return before
+        member = add(project=project, user=user, role=Role.ADMIN, actor=None)
+        member.own_role = before.role if before else ""
+        member.save(update_fields=["own_role"])
+    return member
+
+
+def dismiss_site_admin(*, user: User, **signal: Any) -> None:
+    """Take back what they had only for being one."""
+    for member in user.memberships.filter(own_role__isnull=False, removed=False).order_by("project"):
+        if member.own_role:
+            add(project=member.project, user=user, role=member.own_role, actor=None)
+        else:
+            remove(member=member, actor=None)
 
 
 def set_role(*, member: Member, role: str, actor: Member) -> Member:
@@ -57,6 +79,7 @@ def remove(*, member: Member, actor: Member | None) -> None:
         _check_not_last_admin(member, actor)
         member.removed = True
         member.save(update_fields=["removed"])
+        _hand_over_keys(member)
         slots.release(member)
         slots.reopen(member.project)
         invitations.withdraw(
@@ -96,6 +119,7 @@ def anonymise(*, user: User, **signal: Any) -> None:
         with locked(member.project):
             member.name, member.removed = _free_name(member.project, f"Erased {member.pk}"), True
             member.save(update_fields=["name", "removed"])
+            _hand_over_keys(member)
             member.votes.exclude(note="").update(note="")
             slots.release(member)
             slots.reopen(member.project)
@@ -150,6 +174,18 @@ def _check_not_last_admin(member: Member, actor: Member | None) -> None:
     others = current(member.project).filter(role=Role.ADMIN).exclude(pk=member.pk)
     if actor and member.is_admin and not others.exists():
         raise Conflict("A project needs an admin. Make someone else one first.")
+
+
+def _hand_over_keys(member: Member) -> None:
+    """An application must go on predicting after the admin who made its key has left."""
+    admins = Q(memberships__in=current(member.project).filter(role=Role.ADMIN)) | Q(is_superuser=True)
+    if (
+        heir := User.objects.filter(admins)
+        .exclude(pk=member.user_id or 0)
+        .order_by("is_superuser", "pk")
+        .first()
+    ):
+        ApiKey.objects.filter(user=member.user_id or 0, serving_scope=member.project_id).update(user=heir)
 
 
 def _free_name(project: Project, name: str) -> str:

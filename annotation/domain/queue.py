@@ -9,6 +9,10 @@ from labelwright.errors import Forbidden
 
 def serve(*, member: Member) -> list[Holding]:
     """All that the member holds, in order, after a refill."""
+    # Someone who has done it all asks again and again, and that search is long; others must not wait for it.
+    if not Holdings(member).any_work():
+        check_standing(member)
+        return []
     with locked(member.project):
         holdings = Holdings(member)
         check_standing(member)

@@ -22,6 +22,7 @@ from django.db.models import (
     When,
 )
 from django.db.models.functions import Coalesce, Greatest
+from django.utils import timezone
 
 from annotation.domain import labels
 from annotation.domain.locks import locked
@@ -196,12 +197,13 @@ def order_gold(project: Project) -> None:
 
 def team(project: Project) -> QuerySet[Member]:
     """Who can be expected to vote: annotators, and the leads and admins who have started labelling."""
-    return project.members.filter(
+    people = project.members.filter(
         Q(role=Role.ANNOTATOR) | Q(served__gt=0),
         user__isnull=False,
         removed=False,
         standing=Member.Standing.GOOD,
     )
+    return people.exclude(role=Role.ANNOTATOR, qualified=False) if project.requires_qualification else people
 
 
 def most_votes_expected(project: Project) -> int | None:
@@ -212,7 +214,8 @@ def most_votes_expected(project: Project) -> int | None:
 def passed_over(project: Project) -> QuerySet[Item]:
     """Items that are still short of votes because people skip them. They are the lead's to decide."""
     answered = Vote.objects.filter(item=OuterRef(OuterRef("pk")), member=OuterRef("pk"), ended=None)
-    someone_left = Exists(team(project).exclude(Exists(answered)))
+    gone = Q(guest__left_at__isnull=False) | Q(guest__link__expires_at__lt=timezone.now())
+    someone_left = Exists(team(project).exclude(gone).exclude(Exists(answered)))
     return Item.objects.visible(project).filter(
         Q(skip_count__gte=SKIPS_FOR_LEAD) | ~someone_left, skip_count__gt=0, slots__gt=0
     )

@@ -79,8 +79,10 @@ def _repeats(vote: Vote, target: Target, member: Member) -> bool:
     if target.key_was_used:
         return True
     if target.live_vote_id is None:
-        # An answered lease with no live vote: a new round has ended the vote that this is a late copy of.
-        return vote.ended == Vote.Ended.UNDO or target.holding.state == ANSWERED
+        # With no lease either, a new round has ended their vote. Only a new key shows that this is no late copy.
+        return vote.ended == Vote.Ended.UNDO or (
+            vote.key is None and target.holding.state in (ANSWERED, None)
+        )
     live = None if target.live_answer is None else labels.of(member.project).current(target.live_answer)
     return not vote.ended and (live, target.live_unsure, target.live_note) == (
         vote.answer,
@@ -107,8 +109,9 @@ def _store(vote: Vote, target: Target, holdings: Holdings) -> None:
     if target.live_vote_id:
         ended = Vote.Ended.UNDONE if undo else Vote.Ended.CORRECTED
         execute("UPDATE annotation_vote SET ended = %s WHERE id = %s", [ended.value, target.live_vote_id])
-        votes -= target.live_answer is not None
-        skips -= target.live_answer is None
+        # The counters may not include it yet, if a recount is under way.
+        votes = max(votes - (target.live_answer is not None), 0)
+        skips = max(skips - (target.live_answer is None), 0)
     if not undo:
         votes += vote.answer is not None
         skips += vote.answer is None

@@ -105,6 +105,8 @@ class Member(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="memberships")
     name = models.CharField(max_length=200)
     role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+    # Set while they are an admin only for being a site admin: the role to go back to, or "" for none.
+    own_role = models.CharField(max_length=10, null=True)
     joined_at = models.DateTimeField(default=timezone.now)
     removed = models.BooleanField(default=False)
     # Only the votes of members in good standing count.

@@ -10,6 +10,7 @@ from annotation.models import Lease, Project
 from labelwright.jobs.sweep import swept
 
 invitations.accepted.connect(members.join)
+users.demoted.connect(members.dismiss_site_admin)
 users.erasing.connect(members.anonymise)
 
 

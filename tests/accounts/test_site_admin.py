@@ -6,7 +6,7 @@ from accounts.models import User
 from annotation.domain import agreement
 from annotation.models import Vote
 from labelwright import jobs
-from tests.factories import make_items, make_member, make_votes, run_jobs
+from tests.factories import api_client, make_items, make_member, make_project, make_votes, run_jobs
 from tests.labelwright import handlers
 
 
@@ -51,3 +51,24 @@ def test_the_status_page_shows_missing_workers_and_failures_and_cancels_jobs(cli
     assert "That is negative." in page
     waiting.refresh_from_db()
     assert waiting.state == "cancelled"
+
+
+def test_a_former_site_admin_keeps_only_the_roles_that_were_their_own(client, root, annotator):
+    make_project(name="Other")
+    own = api_client(annotator)
+    exports = ["/api/v1/projects/reviews/export/", "/api/v1/projects/other/export/"]
+
+    client.post(f"/site/people/{annotator.user_id}/", {"action": "promote"})
+    assert [own.get(url).status_code for url in exports] == [200, 200]
+    client.post(f"/site/people/{annotator.user_id}/", {"action": "demote"})
+
+    assert [own.get(url).status_code for url in exports] == [403, 404]
+
+
+def test_an_applications_key_outlives_the_admin_who_made_it(client, root, admin):
+    key, _ = keys.create(user=admin.user, name="shop", serving_scope=admin.project_id)
+
+    client.post(f"/site/people/{admin.user_id}/", {"action": "erase"})
+
+    key.refresh_from_db()
+    assert key.user == root

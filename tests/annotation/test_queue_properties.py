@@ -3,6 +3,7 @@
 import random
 import time
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 from django.db import transaction
@@ -17,9 +18,20 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from annotation.domain import holdings, labels, members, projects, queue, slots, votes
+from annotation.domain import (
+    holdings,
+    label_changes,
+    labels,
+    members,
+    projects,
+    queue,
+    rounds,
+    rules,
+    slots,
+    votes,
+)
 from annotation.models import Item, Lease, Vote
-from labelwright.errors import Forbidden
+from labelwright.errors import Conflict, Forbidden
 from tests.factories import make_items, make_member, make_project
 
 PEOPLE = st.integers(0, 2)
@@ -34,6 +46,7 @@ class Queue(RuleBasedStateMachine):
         self.rollback = transaction.atomic()
         self.rollback.__enter__()
         self.project = make_project(overlap=2)
+        rules.configure(project=self.project, actor=None, gold_misses=None)
         self.labels = labels.of(self.project).active
         self.people = [make_member(self.project) for _ in range(3)]
         make_items(self.project, 14)
@@ -102,6 +115,17 @@ class Queue(RuleBasedStateMachine):
     @rule(person=PEOPLE, standing=st.sampled_from(["good", "good", "excluded"]))
     def moderate(self, person, standing):
         members.set_standing(member=self.people[person], standing=standing, actor=None)
+
+    @precondition(lambda self: self.live)
+    @rule()
+    def open_a_new_round(self):
+        label_changes.edit(project=self.project, actor=None, guidance=f"Since vote {len(self.sent)}")
+        with suppress(Conflict):
+            rounds.start(project=self.project, actor=None)
+        live = set(Vote.objects.filter(ended=None).values_list("member", "item"))
+        self.live = {
+            (p, item): answer for (p, item), answer in self.live.items() if (self.people[p].pk, item) in live
+        }
 
     @rule(seed=PICK)
     def reorder(self, seed):

@@ -288,3 +288,24 @@ def test_reloading_neither_sheds_gold_nor_shows_it(project):
         held = ann.queue()
         assert sum(item["text"].startswith("gold") for item in held) in (3, 4)
         ann.client.delete(api_url(project, "queue/"))
+
+
+def test_a_skipped_item_reaches_the_lead_though_someone_unqualified_has_not_seen_it(db):
+    project = make_project(requires_qualification=True)
+    make_items(project, 1)
+    ann, _ = labeller(project), labeller(project)
+    project.members.filter(pk=ann.member.pk).update(qualified=True)
+
+    ann.vote(ann.queue()[0], skip=True)
+
+    assert slots.passed_over(project).count() == 1
+
+
+def test_an_undo_during_a_recount_is_taken(project):
+    make_items(project, 1)
+    ann = labeller(project)
+    [item] = ann.queue()
+    ann.vote(item, "positive")
+    Item.objects.update(vote_count=0)
+
+    assert ann.vote(item, undo=True).status_code == 200

@@ -92,6 +92,7 @@ def test_a_file_that_is_no_backup_is_refused(embedded, tmp_path):
             "manifest.json", json.dumps({"format": 1, "migrations": [["annotation", "9999_next"]]})
         )
 
+    assert "is empty" in embedded.run("backup", tmp_path / "notes.zip", check=False).stderr
     assert "not a Labelwright backup" in embedded.run("restore", tmp_path / "notes.zip", check=False).stderr
     assert "newer Labelwright" in embedded.run("restore", tmp_path / "future.zip", check=False).stderr
 
