@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from accounts.models import User
 from annotation.domain import label_changes, label_status, labels, projects
-from annotation.models import Member, Project, Suggestion, Vote
+from annotation.models import Lease, Member, Project, Suggestion, Vote
 from tests.browser.labelling import answer_with, open_screen, saved_votes, shown
 from tests.browser.tools import serious_faults
 from tests.factories import answer, make_items, make_member, make_project
@@ -39,9 +39,11 @@ def test_one_key_labels_skips_undoes_or_adds_a_note(page_as, project, annotator)
     assert vote.seconds > 0
 
     page.get_by_role("link", name="My votes").click()
+    make_items(project, 1)
     page.get_by_role("row").filter(has_text=skipped).get_by_role("link", name="Change").click()
     assert answer_with(page, "2") == skipped
     expect(page.get_by_role("row").filter(has_text=skipped)).to_contain_text("negative")
+    wait_for(lambda: not Lease.objects.filter(state="held").exists(), "the leases to return", seconds=20)
 
 
 def test_digits_work_on_any_layout_and_a_held_key_votes_once(page_as, project, annotator):
@@ -62,6 +64,8 @@ def test_digits_work_on_any_layout_and_a_held_key_votes_once(page_as, project, a
     page.keyboard.press("Control+1")
     meant[shown(page)] = ["mixed"]
     page.get_by_role("button", name="mixed").dblclick()
+    meant[shown(page)] = None
+    page.get_by_role("button", name="Skip").dblclick()
     assert saved_votes(page, project) == meant
 
 

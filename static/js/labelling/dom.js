@@ -13,3 +13,13 @@ export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"
 export function say(node, words) {
   if (node.textContent !== words) node.textContent = words;
 }
+
+const DOUBLE_CLICK_MS = 300;
+let clickedAt = 0;
+
+// For buttons that move on: the second half of a double click would land on a text that nobody has read.
+export const singleClick = (action) => (event) => {
+  const doubled = event.detail > 1 && event.timeStamp - clickedAt < DOUBLE_CLICK_MS;
+  clickedAt = event.timeStamp;
+  if (!doubled) action(event);
+};

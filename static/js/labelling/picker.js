@@ -1,10 +1,9 @@
 // The labels as buttons with digit keys. With more labels than digits, also groups and type-ahead.
-import { element, plural, say } from "./dom.js";
+import { element, plural, say, singleClick } from "./dom.js";
 import { index, search } from "./search.js";
 
 const MOST_SHOWN = 80;
 const MOST_FOUND = 20;
-const DOUBLE_CLICK_MS = 300;
 const NONE = { id: 0, name: "None of these", colour: 9 };
 
 export class Picker {
@@ -14,7 +13,6 @@ export class Picker {
   #likeliest = [];
   #group = null;
   #cursor = 0;
-  #clickedAt = 0;
   // What is on show: labels, and groups, which have `members`.
   #entries = [];
   #byKey = new Map();
@@ -27,7 +25,7 @@ export class Picker {
     this.finder = element("div", { className: "finder" }, this.search, this.back);
     this.list = element("div", { className: "options", role: "group", ariaLabel: "Labels" });
     this.hint = element("p", { className: "hint grow", role: "status" });
-    this.send = this.#button((event) => this.#submit(event), "Save", element("kbd", {}, "Enter"));
+    this.send = this.#button(singleClick((event) => this.#submit(event)), "Save", element("kbd", {}, "Enter"));
     this.send.className = "primary";
     root.classList.add("picker");
     root.replaceChildren(this.finder, this.list, element("div", { className: "row nowrap" }, this.hint, this.send));
@@ -192,12 +190,8 @@ export class Picker {
   }
 
   #newOption(entry) {
-    const click = (event) => {
-      // The second half of a double click would land on a text that nobody has read.
-      const doubled = !this.multilabel && event.detail > 1 && event.timeStamp - this.#clickedAt < DOUBLE_CLICK_MS;
-      this.#clickedAt = event.timeStamp;
-      if (!doubled) this.pick(entry, event);
-    };
+    const pick = (event) => this.pick(entry, event);
+    const click = this.multilabel ? pick : singleClick(pick);
     const size = entry.members && element("small", {}, plural(entry.members.length, "label"));
     // A name such as card_not_working may wrap after an underscore.
     const name = entry.name.split(/(?<=_)/).flatMap((part, place) => [place && element("wbr"), part]);

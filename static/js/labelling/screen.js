@@ -1,7 +1,7 @@
 // The labelling screen. A key shows the next text at once, from those already here; the courier saves behind it.
 import { ConventionPanel } from "./convention.js";
 import { Courier } from "./courier.js";
-import { byId } from "./dom.js";
+import { byId, singleClick } from "./dom.js";
 import { bindKeys } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { Picker } from "./picker.js";
@@ -128,9 +128,9 @@ function leave(url) {
 
 const skip = (event) => give({ skip: true }, event);
 const unsure = () => current && stage.toggleDoubt();
-bindKeys(picker, { Backspace: undo, "Control+z": undo, ArrowRight: skip, "?": unsure });
+bindKeys(picker, { Backspace: undo, "Control+z": undo, ArrowRight: skip, "?": unsure, "؟": unsure });
 for (const [id, action] of Object.entries({ undo, skip, unsure })) {
-  byId(id).onclick = action;
+  byId(id).onclick = singleClick(action);
   byId(id).onmousedown = (event) => event.preventDefault();
 }
 offerProposals(courier, picker);
@@ -142,8 +142,11 @@ byId("stop")?.addEventListener("click", () => {
 
 function keepFresh() {
   if (document.hidden || correcting || destination) return;
-  const due = current ? Date.now() - answeredAt > RENEW_LEASES_MS && performance.now() - shownAt < AWAY_MS : true;
-  if (due) courier.askForItems();
+  const idle = performance.now() - shownAt;
+  if (current && idle > AWAY_MS) return;
+  // A fruitless search is the server's costliest, so the longer there is no work, the more rarely we ask.
+  const wait = current ? RENEW_LEASES_MS : Math.min(idle / 4, RENEW_LEASES_MS);
+  if (Date.now() - answeredAt > wait) courier.askForItems();
 }
 setInterval(keepFresh, LOOK_FOR_WORK_MS);
 // A phone may freeze a hidden tab, so this is the last sure moment to send.
@@ -154,7 +157,8 @@ addEventListener("beforeunload", (event) => {
   if (!leaving && outbox.size > (courier.trouble ? 0 : 1)) event.preventDefault();
 });
 addEventListener("pagehide", () => {
-  if (!outbox.size && !correcting) courier.request("DELETE", "queue/").catch(() => {});
+  // Saving a correction takes items too.
+  if (!outbox.size && (!correcting || done.length)) courier.request("DELETE", "queue/").catch(() => {});
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
