@@ -57,6 +57,14 @@ def test_a_missed_rare_label_fails_the_floor_and_a_rarer_one_is_only_named():
     assert verdict.unjudged == ["rarer"]
 
 
+def test_a_multilabel_model_that_learned_nothing_fails_however_high_it_scores():
+    project, rng = make_project(["a", "b"], kind="multilabel"), random.Random(0)
+    pairs = [(text, rng.choice([["a"], ["b"], ["a", "b"]])) for text, _ in noise(150)]
+    add_labelled(project, pairs[:50], is_test=True)
+    add_labelled(project, pairs[50:])
+    assert failed(trained_run(project)) == ["baseline"]
+
+
 def test_a_run_clearly_worse_than_the_deployed_one_fails():
     admin = deployed()
     plans.update(project=admin.project, actor=None, goal=0, label_floor=0)

@@ -17,7 +17,7 @@ from labelwright.jobs.sweep import swept
 from tests.factories import api_client, api_url, make_items, make_member, make_project, run_jobs
 from tests.training.run_factories import CUES, add_labelled, labelled_project, reviews, trained_run
 from tests.training.serving_factories import Application, deployed
-from training.domain import application_keys, deployments, prediction_files
+from training.domain import deployments, prediction_files
 
 pytestmark = pytest.mark.django_db
 
@@ -156,9 +156,15 @@ def test_an_applications_key_reads_nothing_and_works_in_one_project(shop):
 )
 def test_losing_access_shows_on_the_very_next_call(admin, shop, change, status):
     make_member(admin.project, "admin")
-    assert shop.predict("lovely").status_code == 200
+    personal = api_client(admin)
+
+    def statuses():
+        url = api_url(admin.project, "predict/")
+        return [client.post(url, {"texts": ["lovely"]}).status_code for client in (personal, shop.client)]
+
+    assert statuses() == [200, 200]
     if change == "revoke":
-        application_keys.revoke(key=shop.key, actor=admin)
+        admin.user.keys.all().delete()
     elif change == "lock":
         admin.user.is_active = False
         admin.user.save()
@@ -166,7 +172,14 @@ def test_losing_access_shows_on_the_very_next_call(admin, shop, change, status):
         members.set_role(member=admin, role="annotator", actor=None)
     else:
         members.remove(member=admin, actor=None)
-    assert shop.predict("lovely").status_code == status
+    # An application's key passes to the other admin when its maker gives up the role.
+    assert statuses() == [status, 401 if status == 401 else 200]
+
+
+def test_an_admin_revokes_an_applications_key(admin, shop):
+    assert shop.predict("lovely").status_code == 200
+    api_client(admin).delete(api_url(admin.project, f"deployment/keys/{shop.key.pk}/"))
+    assert shop.predict("lovely").status_code == 401
 
 
 def test_the_limit_counts_texts(admin, shop):

@@ -10,6 +10,8 @@ from training.domain import plans, run_files, runs, serving
 from training.models.runs import Run
 
 MIN_TEST_ITEMS = 5
+# Giving nearly every label comes this close to giving every one, on either side.
+BLIND_MARGIN = 0.02
 
 
 class Check(NamedTuple):
@@ -47,10 +49,10 @@ def judge(run: Run) -> Verdict:
         if each["support"] >= MIN_TEST_ITEMS
     ]
     covered = {label for label, _ in judged}
-    return Verdict(
-        [_goal(holdout["macro"]["f1"], plan.goal), _floor(judged, plan.label_floor), _no_worse(run)],
-        [label.name for label in known.active if label not in covered],
-    )
+    checks = [_goal(holdout["macro"]["f1"], plan.goal), _floor(judged, plan.label_floor), _no_worse(run)]
+    if run.project.is_multilabel and holdout["macro"]["f1"]["value"] is not None:
+        checks.append(_beats_giving_every_label(holdout))
+    return Verdict(checks, [label.name for label in known.active if label not in covered])
 
 
 def _goal(f1: dict[str, Any], goal: float) -> Check:
@@ -72,6 +74,15 @@ def _floor(judged: list[tuple[Label, float]], floor: float) -> Check:
     if weak:
         return Check("floor", False, f"F1 is under the floor of {floor:g} for {listed(weak)}.")
     return Check("floor", True, f"No label with enough test items has an F1 under the floor of {floor:g}.")
+
+
+def _beats_giving_every_label(holdout: dict[str, Any]) -> Check:
+    """Where labels are common, a model that has learned nothing can meet any ordinary goal."""
+    supports = [each["support"] for each in holdout["labels"] if each["support"]]
+    blind = sum(2 * support / (holdout["size"] + support) for support in supports) / max(len(supports), 1)
+    better = holdout["macro"]["f1"]["value"] > blind + BLIND_MARGIN
+    verb = "beats" if better else "does not clearly beat"
+    return Check("baseline", better, f"It {verb} giving every label to every item, which scores {blind:.3f}.")
 
 
 def _no_worse(run: Run) -> Check:
