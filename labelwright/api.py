@@ -1,18 +1,22 @@
 """What every API endpoint shares: JSON in and out, and one shape of error."""
 
 import codecs
+import logging
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
 import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.db import InterfaceError, OperationalError
 from rest_framework import exceptions, negotiation, parsers, renderers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from labelwright.errors import Refused
+from labelwright.errors import Refused, Unavailable
 from labelwright.proxies import WRONG_ORIGIN, is_about_origin
+
+logger = logging.getLogger(__name__)
 
 
 class JSONRenderer(renderers.BaseRenderer):
@@ -64,6 +68,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return Response(
             {"detail": f"The body is over {limit} MB. Send less, or a file.", "code": "too_large"}, 413
         )
+    if isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database failed", exc_info=error)
+        error = Unavailable("The database is not answering. Try again shortly.")
     if isinstance(error, Refused):
         return Response({"detail": str(error), "code": error.code}, error.status, headers=error.headers)
     response = exception_handler(error, context)

@@ -1,6 +1,10 @@
+import selectors
 from typing import Any
 
 from django.apps import AppConfig
+from django.conf import settings
+from django.core.signals import request_started
+from django.db import connection
 from django.db.backends.signals import connection_created
 
 
@@ -9,6 +13,17 @@ class LabelwrightConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(_without_jit)
+        if not settings.EMBEDDED:
+            request_started.connect(_drop_if_hung_up)
+
+
+def _drop_if_hung_up(**signal: Any) -> None:
+    """After PostgreSQL restarts, each thread's next request would fail. Django's own check costs a query."""
+    if connection.connection is not None and not connection.connection.closed:
+        with selectors.DefaultSelector() as selector:
+            selector.register(connection.connection, selectors.EVENT_READ)
+            if selector.select(0):  # An idle connection has nothing to say, unless it is goodbye.
+                connection.close()
 
 
 def _without_jit(*, connection: Any, **signal: Any) -> None:

@@ -11,6 +11,7 @@ A later release restores it by migrating to the manifest's state, loading the ro
 import base64
 import shutil
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
@@ -43,6 +44,10 @@ def write(target: Path) -> None:
         not _in_use()
     ):  # Most likely a scheduled job without the site's settings, about to replace a good backup.
         raise Refused(f"The site at {settings.HOME} is empty. Check LABELWRIGHT_HOME and DATABASE_URL.")
+    if apps.get_model("training.Run").objects.finished().exists() and not Path(settings.MEDIA_ROOT).exists():
+        raise Refused(
+            f"The models are not in {settings.MEDIA_ROOT}. Set LABELWRIGHT_HOME as the server has it."
+        )
     draft = target.with_name(f"{target.name}.partial")
     try:
         draft.touch(mode=0o600)
@@ -78,7 +83,7 @@ def restore(source: Path) -> None:
                 _extract_files(archive)
     except OSError as error:
         raise Refused(f"Cannot restore {source}: {error.strerror}.") from error
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, orjson.JSONDecodeError) as error:
         raise Refused(f"{source} is not a Labelwright backup, or is damaged: {error}.") from error
     finally:
         database.upgrade(copy_first=False)

@@ -10,6 +10,7 @@ OWN_APPS = ("labelwright", "accounts", "annotation", "training")
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "labelwright.settings"
+    os.umask(0o077)  # Texts, sessions and exports are for this user alone, wherever they are written.
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
         print(version("labelwright"))

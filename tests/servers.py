@@ -15,6 +15,7 @@ import psutil
 import psycopg2
 import redis
 
+from labelwright.processes.supervisor import is_alive
 from tests.site import free_port, wait_for
 
 
@@ -63,13 +64,6 @@ class Server:
             process.kill()
         self.process.wait()
         wait_for(lambda: not any(map(is_alive, children)), f"{self.program} to die")
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 class Postgres(Server):

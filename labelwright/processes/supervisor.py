@@ -12,20 +12,24 @@ from contextlib import suppress
 
 import psutil
 
+from labelwright.errors import Refused
+
 logger = logging.getLogger(__name__)
 
 SUPERVISOR_PID = "LABELWRIGHT_SUPERVISOR_PID"
 
 
-def supervise(commands: Sequence[Sequence[str]], *, once_started: Callable[[], None] | None = None) -> None:
+def supervise(commands: Sequence[Sequence[str]], *, until_started: Callable[[], bool] = lambda: True) -> None:
     """Run each `labelwright` command, and again whenever it dies, until Ctrl-C or SIGTERM."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     children: list[subprocess.Popen[bytes]] = []
     try:
         children.extend(map(_start, commands))
-        if once_started:
-            once_started()
+        while not until_started():
+            if any(child.poll() is not None for child in children):
+                raise Refused("Labelwright could not start; the cause is above.")
+            time.sleep(0.05)
         while True:
             time.sleep(0.5)
             for index, child in enumerate(children):
@@ -71,6 +75,16 @@ def _stop(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-    for process in psutil.wait_procs(processes, timeout=3)[1]:
+    deadline = time.monotonic() + 3
+    while any(map(is_alive, processes)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from functools import partial
@@ -27,26 +26,26 @@ def add_address_arguments(parser: ArgumentParser) -> None:
 
 def free_address(host: str, port: int) -> str:
     """The numeric form of `host`, once it is known that the port is free there."""
+    if not 0 < port < 2**16:
+        raise Refused("The port must be from 1 to 65535.")
     try:
         family, _, _, _, address = min(socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
         # The server itself would share a taken port with another Labelwright without a word.
         socket.create_server((address[0], port), family=family).close()
-    except (OSError, OverflowError) as error:
-        reason = os.strerror(code) if (code := getattr(error, "errno", 0) or 0) > 0 else error
+    except OSError as error:
+        reason = os.strerror(code) if (code := error.errno or 0) > 0 else error.strerror
         raise Refused(
             f"Cannot listen on {host} port {port}: {reason}. Choose another with --port or --host."
         ) from error
     return str(address[0])
 
 
-def wait_until_listening(address: str, port: int) -> None:
-    while True:
-        try:
-            socket.create_connection(("localhost" if address in ANY_ADDRESS else address, port), 1).close()
-        except OSError:
-            time.sleep(0.05)
-        else:
-            return
+def is_listening(address: str, port: int) -> bool:
+    try:
+        socket.create_connection(("localhost" if address in ANY_ADDRESS else address, port), 1).close()
+    except OSError:
+        return False
+    return True
 
 
 def serve(address: str, port: int, *, processes: int) -> None:

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.gate import finish_requests, gate  # noqa: F401
 from tests.browser.tools import CHROMIUM, launch, sign_in
 
 expect.set_options(timeout=20_000)

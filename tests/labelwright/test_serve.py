@@ -4,7 +4,7 @@ import socket
 import httpx
 import psutil
 
-from tests.servers import is_alive
+from labelwright.processes.supervisor import is_alive
 from tests.site import wait_for
 
 
@@ -25,7 +25,7 @@ def test_it_starts_safe_and_ctrl_c_stops_everything(site):
         if connection.status == "LISTEN"
     }
     assert listening == {"127.0.0.1"}
-    assert (site.home / "secret-key").stat().st_mode & 0o077 == 0
+    assert [path.name for path in site.home.iterdir() if path.stat().st_mode & 0o077] == ["output.log"]
 
     supervisor.send_signal(signal.SIGINT)
 

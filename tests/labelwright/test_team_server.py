@@ -112,3 +112,13 @@ def test_the_image_is_not_root_and_is_given_all_that_the_wheel_needs():
     assert re.search(r"^USER labelwright$.*^HEALTHCHECK", dockerfile, re.MULTILINE | re.DOTALL)
     assert {path.parent.name for path in ROOT.glob("*/migrations")} | {"templates", "static"} < given
     assert all((ROOT / name).exists() for name in given)
+
+
+def test_no_request_fails_once_postgresql_is_back(team_site):
+    team_site.start("web", "--port", team_site.port, "--processes", 1)
+    wait_for(lambda: answers(f"{team_site.url}/healthz"), "the web server")
+
+    team_site.postgres.kill()
+    team_site.postgres.start()
+
+    assert all(answers(f"{team_site.url}/healthz") for _ in range(10))

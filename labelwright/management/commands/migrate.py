@@ -10,7 +10,10 @@ class Command(migrate.Command):
 
     def run_from_argv(self, argv: list[str]) -> None:
         """On its own it is our guarded upgrade; with arguments it is Django's command."""
-        (super() if argv[2:] else Upgrade()).run_from_argv(argv)
+        if set(argv[2:]) <= {"--noinput", "--no-input"}:
+            Upgrade().run_from_argv(argv[:2])
+        else:
+            super().run_from_argv(argv)
 
 
 class Upgrade(commands.Command):

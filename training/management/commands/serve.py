@@ -28,8 +28,9 @@ class Command(commands.Command):
         start = self._demo() if demo else reverse("projects")
         first_admin = invitations.for_first_admin(destination=start)
 
-        def greet() -> None:
-            web.wait_until_listening(address, port)
+        def greet() -> bool:
+            if not web.is_listening(address, port):
+                return False
             if first_admin:
                 self.note("Labelwright is running. Open this link to create the first admin; it works once:")
             else:
@@ -37,9 +38,10 @@ class Command(commands.Command):
             self.stdout.write(links.absolute(first_admin or start))
             self.stdout.flush()
             self.note("Ctrl-C stops it.")
+            return True
 
         supervisor.supervise(
-            [["web", "--host", address, "--port", str(port)], *ONE_PER_QUEUE], once_started=greet
+            [["web", "--host", address, "--port", str(port)], *ONE_PER_QUEUE], until_started=greet
         )
 
     def _demo(self) -> str:
