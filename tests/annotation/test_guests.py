@@ -239,6 +239,7 @@ def test_guests_see_nothing_else(project, link):
     ]
     calls = ["", "members/", "guest-links/", "guests/", "audit/"]
     paths = ["/", "/accounts/", "/api/v1/keys/", *(f"/p/{project.slug}/{page}" for page in pages)]
+    paths += ["/accounts/password/set/", "/accounts/two-factor/"]
 
     for path in paths + [api_url(project, call) for call in calls]:
         assert guest.client.get(path).status_code == 403, path
