@@ -1,12 +1,14 @@
 """Import, export, the item list and search: beside doccano, and on their own at a million items.
 
 python -m benchmarks.data peer --doccano PYTHON [--postgres URL --redis URL]
+python -m benchmarks.data export --doccano PYTHON [--postgres URL --redis URL]
 python -m benchmarks.data scale [--postgres URL --redis URL]
 """
 
 import argparse
 import csv
 import io
+import re
 import signal
 import statistics
 import tempfile
@@ -23,12 +25,19 @@ from benchmarks.doccano import Doccano
 from benchmarks.texts import LABELS, write_csv
 from tests.site import Site
 
-LABEL_DOCCANO = """
-from django.contrib.auth.models import User
+LABELLED = re.compile(rf'[,"]({"|".join(LABELS)})\b'.encode())
+FILL_DOCCANO = """
+import csv
+from django.db import connection
 from examples.models import Example
-from labels.models import Category
-user, ids = User.objects.get().pk, Example.objects.filter(project={project}).values_list("pk", flat=True)
-Category.objects.bulk_create((Category(example_id=pk, user_id=user, label_id={label_ids}[pk % 3]) for pk in ids), 5000)
+rows = csv.DictReader(open({path!r}))
+Example.objects.bulk_create((Example(project_id={project}, text=row["text"]) for row in rows), 5000)
+connection.cursor().execute(
+    "INSERT INTO labels_category (uuid, prob, manual, created_at, updated_at, example_id, user_id, label_id)"
+    " SELECT uuid, 0, TRUE, created_at, updated_at, id, (SELECT id FROM auth_user), {first_label} + id % 3"
+    " FROM examples_example"
+)
+connection.cursor().execute("ANALYZE")
 """
 ADD_ROWS = """
 import time
@@ -75,7 +84,7 @@ def beside_doccano(folder, options):
     doccano = Doccano(options.doccano, folder / "doccano", postgres=options.postgres)
     with running(folder / "site", options) as site, doccano as peer:
         for title, path in (("Warming up", write_csv(folder / "warm.csv", 100)), ("Import", file)):
-            ours, (theirs, label_ids) = Ours(site, path.stem), peer.create_project(LABELS, collaborative=True)
+            ours, (theirs, _) = Ours(site, path.stem), peer.create_project(LABELS, collaborative=True)
             compare(
                 title,
                 partial(ours.import_file, path),
@@ -91,17 +100,26 @@ def beside_doccano(folder, options):
             compare("  with the count", partial(ours.items_and_count, size=10, q=word), examples, rounds=9)
             compare("  as our page of 50", partial(ours.page, q=word), examples, rounds=9)
 
-        ours.vote_on_everything()
-        peer.python(LABEL_DOCCANO.format(project=theirs, label_ids=label_ids))
-        with zipfile.ZipFile(io.BytesIO(peer.export(theirs))) as archive:
-            exported = [archive.read("all.csv").decode(), ours.lead.get("export/").text]
-        for content in exported:
-            assert (
-                sum(row["label"] in LABELS for row in csv.DictReader(io.StringIO(content))) == options.items
-            )
+
+def export_beside_doccano(folder, options):
+    file = write_csv(folder / "items.csv", options.items, labelled=True)
+    doccano = Doccano(options.doccano, folder / "doccano", postgres=options.postgres)
+    with running(folder / "site", options) as site, doccano as peer:
+        ours, (theirs, label_ids) = Ours(site, "items"), peer.create_project(LABELS, collaborative=True)
+        ours.import_file(file)
+        peer.python(FILL_DOCCANO.format(path=str(file), project=theirs, first_label=label_ids[0]))
+        ours.settle()
+        files = {}
         for format in ("csv", "jsonl"):
-            exports = partial(ours.export, format), partial(peer.export, theirs, format.upper())
-            compare(f"Export, {format}", *exports, rounds=2)
+            compare(
+                f"Export, {format}",
+                lambda: files.update(ours=ours.lead.get("export/", params={"format": format}).content),  # noqa: B023
+                lambda: files.update(theirs=peer.export(theirs, format.upper())),  # noqa: B023
+                rounds=options.rounds,
+            )
+            with zipfile.ZipFile(io.BytesIO(files["theirs"])) as archive:
+                for content in (files["ours"], archive.read(f"all.{format}")):
+                    assert sum(bool(LABELLED.search(line)) for line in content.splitlines()) == options.items
 
 
 def at_scale(folder, options):
@@ -122,11 +140,14 @@ def load(folder, options, name, count):
         ours.import_file(write_csv(folder / "to-label.csv", 3000, seed=1))
         with labelling(ours, "During the import"):
             seconds = {"Import": timed(partial(ours.import_file, file))}
+        print(f"  Import: {seconds['Import']:.1f} s", flush=True)
         ours.settle()
         for format in ("csv", "jsonl", "parquet"):
             ours.export(format, ids=1)  # Its libraries load.
             seconds[f"Export, {format}"] = timed(partial(ours.export, format))
-        print(" ", ", ".join(f"{step}: {taken:.1f} s" for step, taken in seconds.items()), flush=True)
+        print(
+            " ", ", ".join(f"{step}: {taken:.1f} s" for step, taken in list(seconds.items())[1:]), flush=True
+        )
         with labelling(ours, "During a slow download, which first renews the consensus"):
             assert ours.export("csv", stall=count / 100_000) == count + 3001
         if options.excel:
@@ -162,19 +183,23 @@ def running(home, options):
         yield site
 
 
+MEASURES = {"peer": beside_doccano, "export": export_beside_doccano, "scale": at_scale}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["peer", "scale"])
+    parser.add_argument("measure", choices=MEASURES)
     parser.add_argument("--doccano", help="the interpreter of doccano's virtualenv")
     parser.add_argument("--postgres", help="a server's URL; without it both sides use SQLite")
     parser.add_argument("--redis")
     parser.add_argument("--items", type=int, default=100_000)
     parser.add_argument("--large", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=3, help="of each export beside doccano")
     parser.add_argument("--excel", action="store_true", help="also export to Excel, which is slow")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     with tempfile.TemporaryDirectory() as folder:
-        {"peer": beside_doccano, "scale": at_scale}[options.measure](Path(folder), options)
+        MEASURES[options.measure](Path(folder), options)
 
 
 if __name__ == "__main__":

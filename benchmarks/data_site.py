@@ -27,18 +27,6 @@ browser = Client()
 browser.force_login(user)
 print(browser.cookies.output(attrs=[], header="").strip())
 """
-VOTE = """
-from annotation.domain import labels, projects, slots
-from annotation.domain.importing import bulk
-from annotation.domain.locks import locked
-from annotation.models import Item, Vote
-project = projects.find({slug!r})
-ids, known = list(Item.objects.filter(project=project).values_list("pk", flat=True)), labels.of(project).active
-votes = dict(item_id=ids, answer=[str(known[pk % 3].pk) for pk in ids])
-with locked(project):
-    bulk.insert(Vote, votes, project_id=project.pk, member_id=project.members.first().pk, round=1, convention_version=1)
-slots.recount(project)
-"""
 SETTLE = """
 import time
 from annotation.domain import agreement, projects
@@ -78,10 +66,6 @@ class Ours:
 
         if error := wait_for(outcome, "the import", seconds=1800)["error"]:
             raise RuntimeError(error)
-
-    def vote_on_everything(self):
-        self.site.python(VOTE.format(slug=self.slug))
-        self.settle()
 
     def settle(self):
         """Until the consensus is fresh and the workers are idle."""
@@ -161,4 +145,4 @@ def peak_memory(site):
 
 
 def _role(process):
-    return "web" if "web" in process.cmdline() else "worker"
+    return "web" if "web" in process.cmdline() + process.parent().cmdline() else "worker"
