@@ -106,3 +106,23 @@ def test_the_page_counts_the_votes_before_it_ends_them(client, project, annotato
     assert Vote.objects.counted(project).count() == 2
     assert "Round 2 is open" in client.post(url, {**data, "open": ""}, follow=True).text
     assert Vote.objects.counted(project).count() == 0
+
+
+@pytest.mark.parametrize("swept", [False, True])
+def test_a_vote_that_a_round_ended_can_be_undone_and_given_anew(project, annotator, swept):
+    make_items(project, 30)
+    api = api_client(annotator)
+    item = held_by(api, project)[0]
+    vote(api, project, item, "mixed", key="first")
+    rounds.start(project=project, actor=None, label_ids=[redefine(project)])
+    if swept:
+        slots.return_expired(project)
+    vote(api, project, item, "mixed", key="first")
+    assert (
+        api.post(api_url(project, "votes/"), {"item": item, "undo": True, "key": "undo"}).status_code == 200
+    )
+    vote(api, project, item, "positive", key="second")
+    assert list(Vote.objects.order_by("pk").values_list("key", "ended")) == [
+        ("first", "round"),
+        ("second", None),
+    ]
