@@ -18,6 +18,15 @@ def press_raw(page, key, code, **more):
         session.send("Input.dispatchKeyEvent", {"type": kind, "key": key, "code": code, **more})
 
 
+def double_click(page, name):
+    """With set time stamps, since a busy machine could turn a real one into two clicks."""
+    page.get_by_role("button", name=name).evaluate(
+        """(button) => [1, 2].forEach((detail) => button.dispatchEvent(
+            Object.defineProperty(new MouseEvent("click", { detail }), "timeStamp", { value: 1e9 + 100 * detail })
+        ))"""
+    )
+
+
 def test_one_key_labels_skips_undoes_or_adds_a_note(page_as, project, annotator):
     make_items(project, 4)
     page = open_screen(page_as(annotator), project)
@@ -63,9 +72,9 @@ def test_digits_work_on_any_layout_and_a_held_key_votes_once(page_as, project, a
         press_raw(page, key, code, modifiers=modifiers)
     page.keyboard.press("Control+1")
     meant[shown(page)] = ["mixed"]
-    page.get_by_role("button", name="mixed").dblclick()
+    double_click(page, "mixed")
     meant[shown(page)] = None
-    page.get_by_role("button", name="Skip").dblclick()
+    double_click(page, "Skip")
     assert saved_votes(page, project) == meant
 
 

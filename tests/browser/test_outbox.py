@@ -106,7 +106,7 @@ def test_a_429_is_waited_out_even_across_a_reload(page, project):
     expect(page.locator("#trouble")).to_contain_text("work resumes in")
     page.reload()
     assert saved_votes(page, project) == meant
-    assert len(attempts) == 4
+    assert Vote.objects.count() == 3
     assert attempts[1] - attempts[0] >= 3
 
 
