@@ -10,6 +10,7 @@ import numpy as np
 from annotation.stats.calibration import USUAL_POWER, calibrate
 from annotation.stats.dawid_skene import confusions, dawid_skene
 from annotation.stats.ebcc import SUBTYPES, ebcc
+from annotation.stats.equals import tied_answers, tied_ticks
 from annotation.stats.independence import can_tell, errs_independently
 from annotation.stats.majority import Consensus, from_tally, from_ticks, majority
 from annotation.stats.multilabel import label_chances, ticks
@@ -36,6 +37,7 @@ def consensus(votes: VoteTable, anchors: Ints | None = None) -> Consensus:
     row, margin = top_two(tally.item, chance, votes.n_items)
     head_count, lead = top_two(tally.item, tally.count, votes.n_items)
     clear = margin > needed_margin(votes, anchors)
+    clear &= (lead > 0) | ~tied_answers(votes, anchors, row)
     row = np.where(clear | (lead == 0), row, head_count)
     if not independent:  # Dissent marks a hard item, even when it comes from the unreliable.
         chance += DISSENT * (tally.count / votes.votes_per_item[tally.item] - chance)
@@ -63,6 +65,7 @@ def weigh_sets(votes: VoteTable, anchors: Ints) -> Consensus:
     chance = label_chances(votes, anchors, pairs, iterations(votes))
     unanimous = (pairs.share == 0) | (pairs.share == 1)
     clear = (np.abs(2 * chance - 1) > needed_margin(votes, anchors)) & ~unanimous
+    clear &= ~tied_ticks(votes, anchors, pairs)
     holds = np.where(clear, chance, pairs.share) > 0.5
     result = from_ticks(
         votes, pairs, holds, np.where(holds, chance, 1 - chance), ~clear & (pairs.share == 0.5)

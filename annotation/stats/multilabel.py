@@ -12,6 +12,9 @@ from annotation.stats.adaptive import ASSUMED_ACCURACY
 from annotation.stats.dawid_skene import CROWD_WEIGHT, VOTE_SHARE
 from annotation.stats.table import UNKNOWN, Bools, Floats, Ints, VoteTable, sum_by
 
+# Beyond this many items the vote shares' part fades, or labels that people tend to overlook would stay lost.
+FEW_ITEMS = 80
+
 
 @dataclass(frozen=True)
 class Ticks:
@@ -56,9 +59,10 @@ def label_chances(votes: VoteTable, anchors: Ints, pairs: Ticks, iterations: int
     anchored = anchors[pairs.item] != UNKNOWN
     ticked = (sum_by(pairs.label, pairs.share, size) + 1) / (n_voted + 2)
     assumed_alarms = (1 - ASSUMED_ACCURACY) * np.minimum(ticked / (1 - ticked), 1)
+    hedge = VOTE_SHARE * FEW_ITEMS / max(np.count_nonzero(checkable), FEW_ITEMS)
     chance = pairs.share
     for _ in range(iterations):
-        truth = np.where(anchored, pairs.known, (1 - VOTE_SHARE) * chance + VOTE_SHARE * pairs.share)
+        truth = np.where(anchored, pairs.known, (1 - hedge) * chance + hedge * pairs.share)
         weight = truth[pair] * teaches
         positives = sum_by(cell, weight, shape[0] * size).reshape(shape)
         hits = sum_by(cell, weight * yes, shape[0] * size).reshape(shape)

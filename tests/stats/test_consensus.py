@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from annotation.stats.adaptive import SPOT_CHECKS, in_doubt
 from annotation.stats.alpha import alpha
 from annotation.stats.consensus import consensus, reliabilities, weigh
 from annotation.stats.majority import majority
-from annotation.stats.table import UNKNOWN
+from annotation.stats.table import UNKNOWN, label_sets
 from tests.stats.crowds import answers, from_matrix, from_ticks, thin
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -28,6 +30,29 @@ def test_a_tie_between_equals_is_left_undecided(method):
     result = method(from_matrix([[0, 0, 0, 0, 1, 0, -1], [0, 0, 0, 0, 1, 1, -1], [0, 0, 0, 0, 1, -1, -1]]))
     assert result.label.tolist() == [0, 0, 0, 0, 1, UNKNOWN, UNKNOWN]
     assert result.split.tolist() == [False] * 5 + [True, False]
+
+
+def as_sets(matrix):
+    """The same votes, as a multilabel table."""
+    votes = from_matrix(matrix, 2)
+    return replace(votes, sets=label_sets([[], [0, 1]], 2))
+
+
+@pytest.mark.parametrize("table", [from_matrix, as_sets])
+def test_a_tie_between_twins_stands_however_common_one_label_is(table):
+    rng = np.random.default_rng(0)
+    truth = (rng.random(300) < 0.1) * 1
+    matrix = np.array([truth, truth, truth, rng.integers(2, size=300)])
+    ties = np.array([[0, 1, -1, -1], [1, 0, -1, -1], [-1, -1, 1, 0]]).T
+    assert consensus(table(np.hstack([matrix, ties]))).decided[300:].tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("table", [from_matrix, as_sets])
+def test_no_tie_is_broken_in_a_team_of_equals(table):
+    rng = np.random.default_rng(0)
+    result = consensus(table(thin(rng, answers(rng, rng.integers(2, size=1000), [0.85] * 4, 2), 2)))
+    assert result.split.sum() > 200
+    assert not result.decided[result.split].any()
 
 
 def test_two_people_stay_tied_until_gold_tells_them_apart():
@@ -89,6 +114,16 @@ def test_label_sets_follow_the_reliable():
         (r.labels.toarray() == truth).all(axis=1).mean() for r in (consensus(votes), majority(votes))
     )
     assert ours > plain + 0.05
+
+
+def test_labels_that_people_tend_to_overlook_are_recovered():
+    rng = np.random.default_rng(0)
+    truth = rng.random((1500, 20)) < 0.1
+    votes = from_ticks(rng.random((3, 1500, 20)) < np.where(truth, 0.65, 0.002))
+    ours, plain = (
+        (r.labels.toarray() == truth).all(axis=1).mean() for r in (consensus(votes), majority(votes))
+    )
+    assert ours > plain + 0.1
 
 
 @pytest.mark.parametrize("method", [consensus, majority])
