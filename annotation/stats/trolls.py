@@ -14,6 +14,8 @@ from annotation.stats.one_coin import one_coin
 from annotation.stats.table import UNKNOWN, Bools, Floats, Ints, VoteTable, incidence, sum_by
 
 SKILLS = np.array([0.35, 0.5, 0.65, 0.8, 0.92])
+# How common each is among honest people: it takes a long record to pass as barely better than a guesser.
+SKILL_SHARES = np.array([0.04, 0.12, 0.28, 0.28, 0.28])
 MIN_CHECKED = 10
 MIN_TELLING = 5
 CONSTANT_SHARE = 0.95
@@ -106,4 +108,4 @@ def against(votes: VoteTable, support: Floats, skills: Floats) -> Floats:
         for _ in range(3):
             guess = mix((1 - skill) * guess / (skill * support + (1 - skill) * guess))
         fits.append(votes.per_annotator(np.log((skill * support + (1 - skill) * guess) / plain)))
-    return (np.log(len(skills)) - logsumexp(fits, axis=0)).round(9)
+    return -logsumexp(fits, axis=0, b=SKILL_SHARES[:, None]).round(9)

@@ -28,6 +28,12 @@ def test_each_kind_of_troll_is_named_with_evidence(labels):
     assert "150 checked votes" in found[5].evidence
 
 
+def test_a_long_record_clears_someone_who_is_poor_but_tries():
+    rng = np.random.default_rng(0)
+    votes = from_matrix(answers(rng, rng.integers(2, size=600), [0.9] * 4 + [0.67, 0.5], 2))
+    assert find_trolls(votes, votes.no_anchors()).flagged.tolist() == [False] * 5 + [True]
+
+
 def test_a_colluding_majority_does_not_frame_the_honest():
     rng = np.random.default_rng(0)
     truth = rng.integers(3, size=200)
