@@ -71,18 +71,26 @@ def progress(project: Project) -> dict[str, Any]:
     return {**counts, "labels": by_label, "alpha": quality.alpha, "at": quality.finals_at, "fresh": fresh}
 
 
-def explain(project: Project, item: Item, votes: Iterable[Vote] | None = None) -> str:
-    """Why the item's final label is not simply what most of its counted votes say. Empty if it is."""
+def explain(
+    project: Project, item: Item, votes: Iterable[Vote] | None = None, mark: str | None = None
+) -> str:
+    """Why the item's final label is not simply what most of its counted votes say. Empty if it is.
+
+    For many items, pass each one's votes from `with_voters`, and the stored `finals_mark`.
+    """
     if item.source not in (None, Item.Source.VOTES):
         return ""
     known = labels.of(project)
+    votes = list(with_voters(project).filter(item=item) if votes is None else votes)
     cast = [
         (known.current(vote.answer), vote.member.name, getattr(vote.member, "scorecard", None))
-        for vote in (with_voters(project).filter(item=item) if votes is None else votes)
+        for vote in votes
         if vote.answer is not None
     ]
+    plain = project.consensus == Project.Consensus.MAJORITY
     if item.answer is None:
-        tie = "The votes are tied, and nothing in the annotators' records breaks the tie. It needs a ruling."
+        records = "" if plain else ", and nothing in the annotators' records breaks the tie"
+        tie = f"The votes are tied{records}. It needs a ruling."
         return tie if cast and item.state == Item.State.DISPUTED else ""
     final = known.current(item.answer)
     if project.is_multilabel:
@@ -103,7 +111,8 @@ def explain(project: Project, item: Item, votes: Iterable[Vote] | None = None) -
             return ""
         sides = [answer == final for answer, _, _ in cast]
         subject = f"for “{known.names(final)[0]}”"
-    if not any(sides):
+    mark = freshness.stored(project, "finals_mark").finals_mark if mark is None else mark
+    if plain or not any(sides) or max(vote.pk for vote in votes) > freshness.last_vote(mark):
         return "The votes have changed since this label was worked out; it will be renewed shortly."
 
     def people(side: bool) -> str:
@@ -113,7 +122,8 @@ def explain(project: Project, item: Item, votes: Iterable[Vote] | None = None) -
 
     return (
         f"Only {sum(sides)} of {len(cast)} voted {subject}: {people(True)}, against {people(False)}."
-        " That side weighs more, by how often each of them is right and which labels they tend to overuse."
+        " That side weighs more, by how often each of them is right, which labels they tend to overuse"
+        " and how common each label is."
     )
 
 

@@ -29,9 +29,14 @@ def mark(project: Project) -> str:
         return " ".join("" if part is None else str(part) for part in cursor.fetchone() or ())
 
 
+def last_vote(mark: str) -> int:
+    """The id of the newest vote when the mark was taken."""
+    return int(mark.split(" ")[1] or 0) if mark else 0
+
+
 def marked() -> QuerySet[Project]:
-    last_vote = Subquery(Vote.objects.filter(project=OuterRef("pk")).order_by("-pk").values("pk")[:1])
-    parts = F("revision"), Value(" "), last_vote, Value(" "), F("labels_stamp")
+    newest = Subquery(Vote.objects.filter(project=OuterRef("pk")).order_by("-pk").values("pk")[:1])
+    parts = F("revision"), Value(" "), newest, Value(" "), F("labels_stamp")
     return Project.objects.annotate(mark=Concat(*parts, output_field=CharField()))
 
 

@@ -32,7 +32,9 @@ class Queue:
 
     def __init__(self, project: Project, *, wait: bool = True) -> None:
         self.project = project
-        self.quality, self.fresh = agreement.current(project, "doubtful", "suspects", wait=wait)
+        self.quality, self.fresh = agreement.current(
+            project, "doubtful", "suspects", "finals_mark", wait=wait
+        )
         self.suspects = {pk: (given, guess) for pk, given, guess in self.quality.suspects}
         self.counts = {name: self.quality.doubtful.get(name, {}).get("count", 0) for name in LISTS}
         self._waiting: dict[str, list[int]] = {}
@@ -59,7 +61,7 @@ class Queue:
             Case(
                 items[pk],
                 sorted(votes[pk], key=lambda vote: not (vote.note or vote.unsure))[:VOTES_SHOWN],
-                finals.explain(self.project, items[pk], votes[pk]),
+                finals.explain(self.project, items[pk], votes[pk], self.quality.finals_mark),
                 self.suspects[pk][1] if pk in self.suspects else None,
             )
             for pk in ids

@@ -1,6 +1,17 @@
 import pytest
 
-from annotation.domain import agreement, finals, gold, label_status, labels, projects, queue, rulings, votes
+from annotation.domain import (
+    agreement,
+    finals,
+    freshness,
+    gold,
+    label_status,
+    labels,
+    projects,
+    queue,
+    rulings,
+    votes,
+)
 from annotation.models import AuditEntry, Item, Suggestion, Vote
 from labelwright.errors import Conflict, Refused
 from labelwright.models import Job
@@ -78,6 +89,15 @@ def test_a_departure_from_the_majority_is_explained(project, lead):
     finals.refresh(project)
     assert final(item)[0] == ["positive"]
     assert not finals.explain(project, item)
+
+
+def test_a_label_that_newer_votes_have_overtaken_is_not_put_down_to_reliability(project):
+    (item,), people = make_items(project, 1), [make_member(project) for _ in range(3)]
+    make_votes(project, [(people[0], item, "mixed")])
+    finals.refresh(project)
+    make_votes(project, [(person, item, "positive") for person in people[1:]])
+    assert final(item)[0] == ["mixed"]
+    assert "The votes have changed" in finals.explain(project, item)
 
 
 def test_label_sets_are_decided_label_by_label():
@@ -180,6 +200,22 @@ def test_the_preview_tells_what_an_exclusion_then_does(project, lead):
     assert (card["standing"], card["votes"]) == ("excluded", 84)
     assert client.delete(url).status_code == 204
     assert labelled() == before
+
+
+def test_a_large_projects_preview_is_a_job_and_excludes_nobody_until_confirmed(
+    project, lead, client, monkeypatch
+):
+    monkeypatch.setattr(freshness, "SMALL_VOTES", 0)
+    person = make_member(project)
+    make_votes(project, [(person, item, "mixed") for item in make_items(project, 4)])
+    client.force_login(lead.user)
+    url = client.post(f"/p/{project.slug}/annotators/exclude/", {"member": person.pk}).url
+    assert "Final labels lost" not in client.get(url).text
+    run_jobs()
+    assert "Final labels lost<strong>4<" in client.get(url).text
+    assert Vote.objects.counted(project).count() == 4
+    client.post(url)
+    assert not Vote.objects.counted(project).exists()
 
 
 def test_adaptive_overlap_spends_votes_on_doubt_and_keeps_them_out_of_agreement():
