@@ -16,6 +16,11 @@ def items(project: Project) -> QuerySet[Item]:
     return Item.objects.visible(project).filter(gold_answer__isnull=False)
 
 
+def answerable(project: Project) -> QuerySet[Item]:
+    """Without those whose label has been retired, which nobody can get right."""
+    return items(project).filter(gold_rank__isnull=False)
+
+
 def make(*, project: Project, items: QuerySet[Item], actor: Member | None, answer: str | None = None) -> int:
     """Make the items gold with this answer, or each with its final label. Returns how many had one."""
     rulings.check_answer(project, answer)

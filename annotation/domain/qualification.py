@@ -7,16 +7,12 @@ from itertools import zip_longest
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.dispatch import Signal
 
 from annotation.domain import audit, gold, labels, projects
 from annotation.domain.locks import locked
 from annotation.models import Member, Project
 from annotation.models.quality import Exam, ExamQuestion, GoldNote
 from labelwright.errors import Conflict, Refused
-
-# Sent with `member` and `passed` when someone finishes the test.
-finished = Signal()
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,9 @@ class Status:
     def right(self) -> int:
         return sum(bool(question.right) for question in self.test)
 
+    def reaches(self, pass_mark: float) -> bool:
+        return self.right >= pass_mark * len(self.test) - 1e-9
+
 
 def exam(project: Project) -> Exam:
     return Exam.objects.filter(pk=project.pk).first() or Exam(pk=project.pk)
@@ -60,7 +59,7 @@ def configure(
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from error
     required = project.requires_qualification if required is None else required
-    needed, have = rules.practice_items + rules.test_items, gold.items(project).count()
+    needed, have = rules.practice_items + rules.test_items, gold.answerable(project).count()
     if required and have < needed:
         raise Refused(f"The practice round and the test need {needed} gold items, and there are {have}.")
     with locked(project):
@@ -111,16 +110,14 @@ def answer(*, member: Member, number: int, answer: str) -> Status:
         if number > before.number or (question := before.next) is None:
             raise Conflict("That question has not been asked.")
         key = question.item.gold_answer
-        # An item that stopped being gold meanwhile is not held against anyone.
-        question.answer, question.right = answer, key is None or labels.of(project).current(key) == answer
+        # An item that stopped being gold meanwhile, or whose label was retired, is not held against anyone.
+        void = key is None or question.item.gold_rank is None
+        question.answer, question.right = answer, void or labels.of(project).current(key or "") == answer
         question.save(update_fields=["answer", "right"])
-        over = number == len(before.questions)
-        if over:
-            passed = before.right >= exam(project).pass_mark * len(before.test) - 1e-9
+        if number == len(before.questions):
+            passed = before.reaches(exam(project).pass_mark)
             result = f"{'Passed' if passed else 'Failed'} the test with {before.right} of {len(before.test)}"
             _set_qualified(member, passed, None, result)
-    if over:
-        finished.send(sender=None, member=member, passed=member.qualified)
     return status(member)
 
 
@@ -161,7 +158,7 @@ def _set_qualified(member: Member, qualified: bool, actor: Member | None, summar
 def _draw(member: Member) -> tuple[list[int], list[int]]:
     """Everyone practises on the same items, explained ones first, so that few answers are ever shown."""
     rules = exam(member.project)
-    pool = gold.items(member.project).order_by("pk").values_list("pk", "gold_answer", "gold_note")
+    pool = gold.answerable(member.project).order_by("pk").values_list("pk", "gold_answer", "gold_note")
     rows = sorted(pool, key=lambda row: row[2] is None)
     if not rows:
         raise Conflict("The test is not ready yet: the project has no gold items. Please come back later.")

@@ -96,7 +96,7 @@ def qualify(request: HttpRequest, member: Member) -> HttpResponse:
         answer = chosen_answer(project, request.POST.getlist("label"))
         qualification.answer(member=member, number=number, answer=answer)
         return redirect(f"{request.path}?number={number}")
-    status = qualification.status(member)
+    status, rules = qualification.status(member), qualification.exam(project)
     is_guest = member.user is not None and member.user.is_guest
     if status.stage == "not_needed":
         return go(member, "label")
@@ -112,7 +112,8 @@ def qualify(request: HttpRequest, member: Member) -> HttpResponse:
         "quality/qualification.html",
         frame="base.html" if is_guest else "project.html",
         status=status,
-        rules=qualification.exam(project),
+        rules=rules,
+        earned=bool(status.test) and status.reaches(rules.pass_mark),
         lesson=lesson,
         question=question,
         place=same_stage.index(question) + 1 if question else 0,

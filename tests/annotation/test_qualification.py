@@ -1,9 +1,10 @@
 import pytest
 
-from annotation.domain import qualification
+from annotation.domain import label_status, labels, qualification
 from annotation.models import Vote
+from tests.annotation.crowd_factories import enter, make_link
 from tests.annotation.crowds import NAMES
-from tests.factories import api_client, api_url, make_items
+from tests.factories import answer, api_client, api_url, make_items, make_member
 
 pytestmark = pytest.mark.django_db
 
@@ -103,3 +104,70 @@ def test_those_already_labelling_are_not_locked_out(project, lead, annotator):
     client.post(api_url(project, "queue/"))
     qualification.configure(project=project, actor=lead, required=True, practice_items=1, test_items=2)
     assert client.post(api_url(project, "queue/")).status_code == 200
+
+
+def sit(client, member, *, rightly):
+    """Take it on the page. Returns the last page's text."""
+    path, known = f"/p/{member.project.slug}/qualification/", labels.of(member.project)
+    assert "Before you start" in client.get(path).text
+    response = client.post(path, format="multipart")
+    for number, question in enumerate(qualification.status(member).questions, 1):
+        label = known.named(NAMES[NAMES.index(question.item.text.split()[0]) - (not rightly)])
+        response = client.post(path, {"number": number, "label": label.pk}, format="multipart", follow=True)
+    return response.text
+
+
+def test_a_guest_who_passes_goes_on_to_label(exam, project):
+    guest = enter(make_link(project))
+    assert guest.call("queue/").status_code == 403
+    page = sit(guest.client, guest.member, rightly=True)
+    assert "You got 6 of 6 right" in page
+    assert "Stop here" in page
+    assert guest.label(3, lambda item: "mixed") == 3
+
+
+def test_a_guest_who_failed_can_be_let_in_anyway(exam, project, lead, client):
+    link = make_link(project)
+    guest = enter(link)
+    assert link.exits["screened_out"] in sit(guest.client, guest.member, rightly=False)
+    client.force_login(lead.user)
+    path = f"/p/{project.slug}/annotators/{guest.member.pk}/"
+    assert "Let them in anyway" in client.get(path).text
+    client.post(f"{path}change/", {"action": "waive"})
+    page = guest.client.get(f"/p/{project.slug}/qualification/").text
+    assert "Start labelling" in page
+    assert "You passed" not in page
+    assert guest.label(3, lambda item: "mixed") == 3
+
+
+def test_nobody_is_tested_on_a_retired_label(exam, project, lead, annotator):
+    early = make_member(project)
+    qualification.start(member=early)
+    label_status.retire(project=project, label_id=labels.of(project).named("mixed").pk, actor=lead)
+    assert not any(
+        "mixed" in question.item.text for question in qualification.start(member=annotator).questions
+    )
+    early.project.refresh_from_db()
+    for number, question in enumerate(qualification.status(early).questions, 1):
+        name = question.item.text.split()[0].replace("mixed", "positive")
+        status = qualification.answer(member=early, number=number, answer=answer(project, name))
+    assert (status.stage, status.right) == ("passed", 6)
+
+
+def test_the_gold_page_saves_rules_and_explanations_and_removes_gold(project, lead, client):
+    item, *_ = make_items(project, 3, gold=NAMES)
+    client.force_login(lead.user)
+    path = f"/p/{project.slug}/gold/"
+    rules = {"required": "on", "practice_items": 1, "test_items": 5, "pass_mark": 75}
+    assert "need 6 gold items, and there are 3" in client.post(path, rules).text
+    assert client.post(path, rules | {"pass_mark": "NaN"}).status_code == 200
+    assert 'value="75' in client.post(path, rules | {"test_items": 2}, follow=True).text
+    project.refresh_from_db()
+    assert (project.requires_qualification, qualification.exam(project).pass_mark) == (True, 0.75)
+
+    note = {"text": "<b>Kind</b>", "page": "²"}
+    assert "&lt;b&gt;Kind" in client.post(f"{path}{item.pk}/", note, follow=True).text
+    assert client.post(f"{path}{item.pk}/", {"text": "\0"}).status_code == 400
+    assert "2 gold items" in client.post(f"{path}{item.pk}/", {"remove": ""}, follow=True).text
+    item.refresh_from_db()
+    assert (item.gold_answer, item.answer, item.state, item.slots) == (None, None, "open", 1)
