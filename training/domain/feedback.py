@@ -11,7 +11,7 @@ from annotation.domain import rulings
 from annotation.domain.importing import identity
 from annotation.domain.locks import locked
 from annotation.formats.cells import to_cell
-from annotation.models import Project
+from annotation.models import Item, Project
 from labelwright.errors import Refused
 from training.domain import predicting
 from training.models.feedback import Feedback, FeedbackText, Sender
@@ -42,9 +42,7 @@ def receive(
     """A sender has one word on a text, their latest. What a blocked sender says is dropped unannounced."""
     rulings.check_answer(project, answer)
     columns = _columns(project, row or {})
-    if not (text.strip() or columns):
-        raise Refused("Feedback needs the text, or the row, that it is about.")
-    text = text if text.strip() else ""
+    text = _text(project, text, columns)
     said = {"answer": answer, "via": via, **_prediction(project, run, text, columns)}
     with locked(project):
         person, _ = Sender.objects.get_or_create(project=project, is_visitor=is_visitor, name=sender)
@@ -74,6 +72,15 @@ def _rank(about: FeedbackText, sender: Sender, *, again: bool) -> None:
     about.trust = max(about.trust, sender.trust) if about.senders else sender.trust
     about.senders += not again
     about.save(update_fields=["state", "trust", "senders"])
+
+
+def _text(project: Project, text: str, columns: dict[str, str]) -> str:
+    """Feedback takes the form of the items. In a table, a text would hide that its row is a test item's."""
+    first = Item.objects.filter(project=project).order_by("pk").values_list("text", flat=True).first()
+    text = text if text.strip() and first != "" else ""
+    if not text and (first or not columns):
+        raise Refused(f"Feedback needs the {'row' if first == '' else 'text'} that it is about.")
+    return text
 
 
 def _columns(project: Project, row: Mapping[str, Any]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from annotation.domain.importing import identity
 from annotation.domain.locks import locked
 from annotation.formats.records import Record
 from annotation.models import Item, Member, Project
-from training.domain import inbox, senders
+from training.domain import feedback_twins, inbox, senders
 from training.models.feedback import Feedback, FeedbackText
 
 MAX_AT_ONCE = 200
@@ -26,10 +26,7 @@ def accept(*, project: Project, answers: Mapping[int, str], actor: Member | None
             rulings.check_answer(project, text.answer)
         _judge(project, chosen)
         for text in _bring_in(project, chosen, State.ACCEPTED, actor):
-            if text.item_id and text.answer is not None:
-                text.ruling = rulings.rule_one(
-                    project=project, item_id=text.item_id, answer=text.answer, actor=actor
-                )
+            senders.rule(text, project=project, actor=actor)
         return _close(project, chosen, actor)
 
 
@@ -91,19 +88,22 @@ def _bring_in(
         text.state = State.TEST if text.pk in tested else state
     usable = [text for text in chosen if text.state == state]
     items = Item.objects.filter(project=project, origin__published=True)
-    twins = items.filter(fingerprint__in=[text.fingerprint for text in usable]).order_by("-removed")
-    before = dict(twins.values_list("fingerprint", "pk"))
+    before = inbox.repeated(items, usable)
     items.filter(pk__in=before.values(), removed=True).update(removed=False)
-    if new := [text for text in usable if text.fingerprint not in before]:
+    if new := [text for text in usable if text.pk not in before]:
         records = _records(project, new, labelled=state == State.ACCEPTED)
+        name = feedback_twins.IMPORT_NAME
         imports.import_records(
-            project=project, name="Feedback", records=records, actor=actor, train_only=True, append=True
+            project=project, name=name, records=records, actor=actor, train_only=True, append=True
         )
-    after = dict(twins.values_list("fingerprint", "pk")) | before
+    after = inbox.repeated(items, usable) | before
     for text in usable:
-        text.item_id = after.get(text.fingerprint)
-        text.made_item |= text.fingerprint not in before
-    return [text for text in usable if text.fingerprint in before]
+        text.item_id = after.get(text.pk)
+        if text.item_id is None:  # The import refused it, as it does an item that was erased.
+            text.state, text.answer = State.DISMISSED, None
+        elif text.pk not in before:
+            text.made_item = True
+    return [text for text in usable if text.pk in before]
 
 
 def _records(project: Project, new: Sequence[FeedbackText], *, labelled: bool) -> list[Record]:

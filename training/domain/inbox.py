@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from annotation.domain.importing import identity
+from annotation.formats.records import Record
 from annotation.models import Item, Project
 from training.models.feedback import Feedback, FeedbackText, Sender
 
@@ -100,7 +101,21 @@ def on_test_side(project: Project, chosen: Sequence[FeedbackText]) -> set[int]:
     """The ids of the texts that repeat a test item, or bear its id."""
     items = Item.objects.filter(project=project, is_test=True)
     keys = {text.pk: identity.key_of_id(text.ref) for text in chosen if text.ref}
-    prints = [text.fingerprint for text in chosen]
-    same_text = set(items.filter(fingerprint__in=prints).values_list("fingerprint", flat=True))
     same_id = set(items.filter(key__in=keys.values()).values_list("key", flat=True))
-    return {text.pk for text in chosen if text.fingerprint in same_text or keys.get(text.pk) in same_id}
+    return {*repeated(items, chosen), *(pk for pk, key in keys.items() if key in same_id)}
+
+
+def repeated(items: QuerySet[Item], chosen: Sequence[FeedbackText]) -> dict[int, int]:
+    """By text, the id of an item that is its duplicate, or that an import would take it for.
+
+    The two differ where a text has rare kinds of space.
+    """
+    keys = {text.pk: identity.key_of_content(Record(text=text.text, columns=text.columns)) for text in chosen}
+    duplicates = items.filter(fingerprint__in=[text.fingerprint for text in chosen]).order_by("-removed")
+    by_print = dict(duplicates.values_list("fingerprint", "pk"))
+    by_key = dict(items.filter(key__in=keys.values()).values_list("key", "pk"))
+    return {
+        text.pk: item_id
+        for text in chosen
+        if (item_id := by_print.get(text.fingerprint) or by_key.get(keys[text.pk]))
+    }

@@ -5,10 +5,10 @@ from contextlib import suppress
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from annotation.domain import audit, rulings
+from annotation.domain import audit, labels, rulings
 from annotation.domain.locks import locked
 from annotation.models import Item, Member, Project
-from labelwright.errors import Conflict
+from labelwright.errors import Conflict, Refused
 from training.models.feedback import UNKNOWN_TRUST, Feedback, FeedbackText, Sender
 
 State = FeedbackText.State
@@ -35,6 +35,23 @@ def rerank(texts: QuerySet[FeedbackText], *, of: QuerySet | None = None) -> None
         trust=Coalesce(Subquery(pending.annotate(best=Max("sender__trust")).values("best")), UNKNOWN_TRUST),
         senders=Coalesce(Subquery(pending.annotate(n=Count("pk")).values("n")), 0),
     )
+
+
+def rule(text: FeedbackText, *, project: Project, actor: Member | None) -> None:
+    """Rule the text's answer on its item. It keeps one ruling at most, so that a block can take all back."""
+    _undo_ruling(text, project, actor)
+    if text.item_id and text.answer is not None:
+        answer = labels.of(project).current(text.answer)
+        text.ruling = rulings.rule_one(project=project, item_id=text.item_id, answer=answer, actor=actor)
+
+
+def _undo_ruling(text: FeedbackText, project: Project, actor: Member | None) -> bool:
+    ruling_id, text.ruling = text.ruling_id, None
+    if ruling_id:
+        with suppress(Conflict):  # A lead has ruled on the item since, and that stands.
+            rulings.undo(project=project, ruling_id=ruling_id, actor=actor)
+            return True
+    return False
 
 
 def block(*, sender: Sender, actor: Member | None) -> None:
@@ -90,14 +107,15 @@ def _withdraw(texts: QuerySet[FeedbackText], sender: Sender, actor: Member | Non
     """Go back to what was accepted from others before, or else to nothing."""
     project, unfounded = sender.project, []
     for text in texts:
-        if text.ruling_id:
-            with suppress(Conflict):  # A lead has ruled on the item since, and that stands.
-                rulings.undo(project=project, ruling_id=text.ruling_id, actor=actor)
+        undone = _undo_ruling(text, project, actor)
         earlier = text.feedback.filter(upheld=True).exclude(sender=sender).order_by("created_at").last()
-        text.answer, text.ruling = earlier.answer if earlier else None, None
+        text.answer = earlier.answer if earlier else None
         if earlier is None:
             unfounded += [text.item_id] if text.made_item and text.item_id else []
             text.state = State.DISMISSED if text.state == State.ACCEPTED else text.state
+        elif undone:
+            with suppress(Refused):  # Its label may have been retired, or its item removed.
+                rule(text, project=project, actor=actor)
         text.save(update_fields=["answer", "ruling", "state"])
     items = Item.objects.filter(pk__in=unfounded)
     if items.update(removed=True):
