@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from annotation.models import Project
-from labelwright.errors import Refused
+from labelwright.errors import Refused, Unavailable
 from training.domain import serving, tallies
 from training.domain.predictors import MODELS_KEPT, Answers, Predictor
 from training.learn.model import Row
@@ -32,6 +32,15 @@ def predictor_of(state: Serving) -> Predictor:
         thresholds=state.thresholds,
         min_confidence=state.min_confidence,
     )
+
+
+def fault(project: Project) -> str:
+    """Why the deployed run cannot answer in this process; empty if it can."""
+    try:
+        live(project).answer([""], [{}])
+    except Unavailable as error:
+        return str(error)
+    return ""
 
 
 def answer(

@@ -1,6 +1,8 @@
 """A run's model as it answers today: under the labels' current names, with the admin's thresholds."""
 
+import logging
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,9 +16,13 @@ from labelwright.errors import Refused, Unavailable
 from training.domain import run_files
 from training.learn.embedding import EmbeddingUnavailable
 from training.learn.model import Model, Row
+from training.learn.predictions import Predictions
 from training.models.runs import Run
 
+logger = logging.getLogger(__name__)
+
 MODELS_KEPT = 16
+RETRY_SECONDS = 30
 
 
 class Answers(NamedTuple):
@@ -25,7 +31,7 @@ class Answers(NamedTuple):
 
 
 class Predictor:
-    """Shared between threads: read only."""
+    """Shared between threads."""
 
     def __init__(
         self,
@@ -38,6 +44,7 @@ class Predictor:
         known = labels.of(run.project)
         self.run, self.deployment_id, self.min_confidence = run, deployment_id, min_confidence
         self.model = model_of(run)
+        self._failed_at = -np.inf
         self.thresholds = {
             each["label"]: each["threshold"] for each in thresholds if each["threshold"] is not None
         }
@@ -57,16 +64,27 @@ class Predictor:
     def answer(
         self, texts: Sequence[str], rows: Sequence[Row] | None = None, min_confidence: float | None = None
     ) -> Answers:
-        with refusing():
+        with self._refusing():
             return self.decide(self.model.probabilities(texts, rows), min_confidence)
 
     def decide(self, probabilities: np.ndarray, min_confidence: float | None = None) -> Answers:
         """From the model's own probabilities."""
-        if len(self._columns) < probabilities.shape[1]:
-            join = np.max if self.model.multilabel else np.sum
-            probabilities = np.column_stack([join(probabilities[:, each], axis=1) for each in self._columns])
+        probabilities = self._joined(probabilities)
         least = self.min_confidence if min_confidence is None else min_confidence
         return Answers(probabilities, self._decider.decide(probabilities, self.thresholds, least))
+
+    def as_today(self, stored: Predictions) -> Predictions:
+        """The run's stored predictions, with a column for each of today's labels."""
+        joined = {
+            name: self._joined(getattr(stored, name)) for name in ("probabilities", "truth", "predicted")
+        }
+        return replace(stored, label_ids=np.array(list(self.labels)), **joined)
+
+    def _joined(self, matrix: np.ndarray) -> np.ndarray:
+        if len(self._columns) == matrix.shape[1]:
+            return matrix
+        join = np.max if self.model.multilabel or matrix.dtype == bool else np.sum
+        return np.column_stack([join(matrix[:, each], axis=1) for each in self._columns])
 
     def named(self, answers: Answers) -> list[dict[str, Any]]:
         known, names = self.labels, self.names
@@ -78,19 +96,26 @@ class Predictor:
     def explain(self, text: str, row: Row | None, chosen: Sequence[int]) -> dict[str, Any]:
         """For the label that was chosen, or for the likeliest if several were, or none."""
         sole = chosen[0] if len(chosen) == 1 and chosen[0] in self._today else None
-        with refusing():
+        with self._refusing():
             explanation = self.model.explain(text, row, sole)
         return explanation | {"label": self._today[explanation["label"]].pk}
 
-
-@contextmanager
-def refusing() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise Refused(str(error)) from error
-    except EmbeddingUnavailable as error:
-        raise Unavailable(str(error)) from error
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        """A failed download is slow, so it is not tried at every call. Its cause is no business of the public's."""
+        if time.monotonic() >= self._failed_at + RETRY_SECONDS:
+            try:
+                yield
+                return
+            except ValueError as error:
+                raise Refused(str(error)) from error
+            except EmbeddingUnavailable as error:
+                self._failed_at = time.monotonic()
+                logger.error("Run %s of %s cannot answer. %s", self.run.number, self.run.project.slug, error)
+        raise Unavailable(
+            f"Run {self.run.number} cannot answer: the embedding model that it was trained with is missing or "
+            "has changed. The server's log has the cause."
+        )
 
 
 _loading = threading.Lock()

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+
 from annotation.domain import freshness, review
 from annotation.models import Project
 from labelwright import jobs
@@ -21,9 +23,10 @@ def labelled(project: Project) -> int:
 
 
 def recipe(project: Project) -> dict[str, Any]:
-    """The latest run's settings, with whatever an admin has saved for the next one on top."""
+    """The latest run's settings, under what an admin has saved for the next and the site's embedding model."""
     latest = runs.latest(project)
-    return (latest.settings if latest else {}) | plans.of(project).recipe
+    today = plans.of(project).recipe | {"embedding_model": settings.EMBEDDING_MODEL}
+    return (latest.settings if latest else {}) | today
 
 
 def is_due(assistance: Assistance) -> bool:

@@ -45,7 +45,7 @@ def worked_out(run: Run, aims: Sequence[dict[str, Any]]) -> list[dict[str, Any]]
     """Each aim with this run's threshold for it, from the folds, and what that does on the test items."""
     if not aims:
         return []
-    folds, holdout = run_files.out_of_fold(run), run_files.holdout(run)
+    folds, holdout = map(Predictor(run).as_today, (run_files.out_of_fold(run), run_files.holdout(run)))
     results = []
     for each in aims:
         label_id = each["label"]

@@ -12,7 +12,7 @@ from annotation.models import Member, Project, Role
 from annotation.views.base import go, page, project_page
 from labelwright.charts import Axis, LineChart, Point, Series
 from labelwright.errors import Refused
-from training.domain import deployments, gate, monitoring, predictors, runs, serving
+from training.domain import deployments, gate, monitoring, predicting, predictors, runs, serving
 from training.domain.tallies import BANDS, Tally
 
 LABELS_SHOWN, SWITCHES_SHOWN = 12, 20
@@ -30,6 +30,7 @@ def deployment(request: HttpRequest, member: Member) -> HttpResponse:
         days = next((days for days in monitoring.PERIODS if request.GET.get("days") == str(days)), 7)
         report = monitoring.report(current, days=days)
         shown = {
+            "fault": predicting.fault(member.project),
             "days": days,
             "periods": monitoring.PERIODS,
             "report": report,
