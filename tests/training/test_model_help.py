@@ -151,8 +151,28 @@ def test_imported_suggestions_can_be_chosen_and_unknown_ones_cannot(project, lea
     client, url = api_client(lead), api_url(project, "assist/")
     assert client.get(url).json()["sources"] == [guiding.SOURCE, "old system"]
     assert client.patch(url, {"suggestions": "nobody"}).status_code == 400
-    assert client.patch(url, {"retrain_every": 5}).status_code == 403
     assert client.patch(url, {"suggestions": "old system"}).json()["suggestions"] == "old system"
+
+
+def test_a_lead_cannot_switch_retraining_or_its_deployment_on_or_off(project, lead, client):
+    api, url, page = api_client(lead), api_url(project, "assist/"), f"/p/{project.slug}/assist/"
+    client.force_login(lead.user)
+
+    def state():
+        found = assistance.of(project)
+        return found.retrain_every, found.auto_deploy, found.find_errors
+
+    for body in ({"retrain_every": 5}, {"auto_deploy": True, "find_errors": False}):
+        assert api.patch(url, body).status_code == 403
+    client.post(page, {"retrain_every": 5, "auto_deploy": "on", "find_errors": "on"})
+    assert state() == (None, False, True)
+
+    assistance.update(project=project, actor=None, retrain_every=5, auto_deploy=True)
+    assert api.patch(url, {"retrain_every": None}).status_code == 403
+    assert api.patch(url, {"suggestions": ""}, format="multipart").status_code == 200
+    assert state() == (5, True, True)
+    client.post(page)
+    assert state() == (5, True, False)
 
 
 def test_retraining_follows_every_n_labels_and_deploys_only_if_chosen_and_through_the_gate():

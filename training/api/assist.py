@@ -39,5 +39,6 @@ class AssistAPI(ProjectAPI):
 
     @extend_schema(summary="Change how models help", request=AssistanceInput, responses=AssistanceOutput)
     def patch(self, request: Request, slug: str) -> Response:
-        assistance.update(project=self.project, actor=self.member, **validated(AssistanceInput, request.data))
+        asked = validated(AssistanceInput, request.data, partial=True)
+        assistance.update(project=self.project, actor=self.member, **asked)
         return self.get(request, slug)

@@ -106,7 +106,7 @@ class DeploymentAPI(ServingAPI):
         summary="Set abstaining and the public page", request=ServingInput, responses=ServingOutput
     )
     def patch(self, request: Request, slug: str) -> Response:
-        asked = validated(ServingInput, request.data)
+        asked = validated(ServingInput, request.data, partial=True)
         if "min_confidence" in asked:
             least = asked["min_confidence"]
             thresholds.set_min_confidence(project=self.project, actor=self.member, min_confidence=least)
