@@ -4,7 +4,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -59,7 +59,7 @@ def people(request: HttpRequest, user: User, link: str = "") -> HttpResponse:
 @never_cache
 @user_page(site_admin=True)
 @require_POST
-def change_person(request: HttpRequest, user: User, user_id: int) -> HttpResponse:
+def change_person(request: HttpRequest, user: User, user_id: int) -> HttpResponseBase:
     person = get_object_or_404(User, pk=user_id)
     match request.POST.get("action"):
         case "link":

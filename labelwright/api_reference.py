@@ -20,7 +20,7 @@ def schema() -> dict[str, Any]:
 
 @login_required
 def reference(request: HttpRequest) -> HttpResponse:
-    topics = defaultdict(list)
+    topics: dict[str, list[Any]] = defaultdict(list)
     for path, operations in schema()["paths"].items():
         short = path.partition(PROJECT)[2] or path
         topic = short.removeprefix("/api/v1/").partition("/")[0]
@@ -52,7 +52,7 @@ def _operation(method: str, path: str, details: dict[str, Any]) -> dict[str, Any
 
 
 def _content(message: dict[str, Any]) -> dict[str, Any]:
-    return next(iter(message.get("content", {}).values()), {}).get("schema", {})
+    return next((content["schema"] for content in message.get("content", {}).values()), {})
 
 
 def _resolved(part: dict[str, Any]) -> dict[str, Any]:

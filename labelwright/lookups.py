@@ -19,7 +19,7 @@ class Lookup:
     def __init__(self, model: type[Model], related: str, *, where: str) -> None:
         self._where = where
         self._link: Any = model._meta.get_field(related)
-        self._models = {"own": model, "related": self._link.related_model}
+        self._models: dict[str, Any] = {"own": model, "related": self._link.related_model}
 
     def first(self, *parameters: Any) -> Any:
         with connection.cursor() as cursor:

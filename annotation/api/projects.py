@@ -84,7 +84,7 @@ class OneProjectAPI(ProjectAPI):
         return Response((ProjectDetail if self.member.is_lead else ProjectSummary)(self.project).data)
 
     @extend_schema(summary="Change a project's settings", request=ProjectSettings, responses=ProjectDetail)
-    def patch(self, request: Request, slug: str) -> Response:
+    def patch(self, request: Any, slug: str) -> Response:
         settings = validated(ProjectSettings, request.data, partial=True)
         # Sending back what GET gave is fine; trying to change anything but a setting is not.
         present = ProjectDetail(self.project).data

@@ -19,7 +19,7 @@ class VoteInput(serializers.Serializer):
     item = serializers.IntegerField(
         min_value=0, max_value=public_ids.LIMIT - 1, help_text="An id from the queue."
     )
-    labels: Any = serializers.ListField(  # type: ignore[assignment]
+    labels: Any = serializers.ListField(
         child=serializers.CharField(), required=False, max_length=labels.MAX_LABELS, help_text="Names."
     )
     label_ids = serializers.ListField(child=serializers.IntegerField(), required=False, max_length=1000)

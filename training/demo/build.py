@@ -36,7 +36,9 @@ def ensure(*, note: Callable[[str], None]) -> Project:
         agreement.refresh(project)
     if not runs.of(project).finished().exists():
         # Keywords need no download, so the demo starts at once and offline.
-        jobs.run_here(runs.start(project=project, actor=None, here=True, model="keywords").job)
+        run = runs.start(project=project, actor=None, here=True, model="keywords")
+        assert run.job
+        jobs.run_here(run.job)
     return project
 
 
@@ -59,7 +61,7 @@ def _create() -> Project:
 
 
 def _records(generator: random.Random) -> Iterator[Record]:
-    with files(__package__).joinpath("reviews.csv").open(encoding="utf-8", newline="") as file:
+    with files(__package__).joinpath("reviews.csv").open(encoding="utf-8") as file:
         reviews = list(csv.DictReader(file))
     gold = [review for review in reviews[LEFT_TO_LABEL:] if review["hard"] == "0"][:GOLD]
     for number, review in enumerate(reviews, start=1):

@@ -47,7 +47,8 @@ class Overview:
         self.labels = labels.of(project).active
         self.undefined = sum(not label.definition for label in self.labels)
         self.run = runs.latest(project)
-        self.f1 = self.run.summary["macro_f1"] if self.run else None
+        self.summary = (self.run and self.run.summary) or {}
+        self.f1 = self.summary.get("macro_f1")
         self.deployment = deployments.current(project)
         self.feedback = inbox.waiting(project).count()
 
@@ -149,7 +150,7 @@ class Overview:
 
     def _use_labels(self) -> Step:
         run, goal = self.run, plans.of(self.project).goal
-        if not run or not self.f1 or self.labelled > GROWTH * run.summary["sizes"]["items"]:
+        if not run or not self.f1 or self.labelled > GROWTH * self.summary["sizes"]["items"]:
             reason = f"There are {self.labelled:,} labelled items to learn from and to test on."
             return self._step("Train", "runs", "Train again" if run else "Train a model", reason)
         score = f"Run {run.number} scores a macro-F1 of {self.f1['value']:.2f}, and the goal is {goal:.2f}."
