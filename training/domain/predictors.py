@@ -75,10 +75,13 @@ class Predictor:
 
     def as_today(self, stored: Predictions) -> Predictions:
         """The run's stored predictions, with a column for each of today's labels."""
-        joined = {
-            name: self._joined(getattr(stored, name)) for name in ("probabilities", "truth", "predicted")
-        }
-        return replace(stored, label_ids=np.array(list(self.labels)), **joined)
+        return replace(
+            stored,
+            label_ids=np.array(list(self.labels)),
+            probabilities=self._joined(stored.probabilities),
+            truth=self._joined(stored.truth),
+            predicted=self._joined(stored.predicted),
+        )
 
     def _joined(self, matrix: np.ndarray) -> np.ndarray:
         if len(self._columns) == matrix.shape[1]:
