@@ -1,7 +1,7 @@
+import json
 from dataclasses import asdict
 from typing import Any
 
-import orjson
 from django.core.files.base import ContentFile
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -115,7 +115,10 @@ class ImportsAPI(ProjectAPI):
         if rows := data.get("rows"):
             data["encoding"] = "utf-8"
             objects = [row if isinstance(row, dict) else {"text": row} for row in rows]
-            return {"name": data.get("name", "Rows from the API"), "file": ContentFile(orjson.dumps(objects))}
+            return {
+                "name": data.get("name", "Rows from the API"),
+                "file": ContentFile(json.dumps(objects).encode()),
+            }
         for other in imports.copyable_projects(self.member):
             if other.slug == data["from_project"]:
                 return {"name": f"Items of {other.name}", "copied_from": other}

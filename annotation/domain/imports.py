@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation.domain import access
@@ -29,6 +30,7 @@ from labelwright.errors import Conflict, Refused
 from labelwright.models import Job
 
 KEEP_UPLOADS = timedelta(days=1)
+KEEP_UPLOADS_TO_MASK = timedelta(hours=1)
 # A larger file goes to the queue for long jobs, so that it does not hold up the quick ones.
 QUICK_BYTES = 30 * limits.MB
 
@@ -160,7 +162,11 @@ def report_of(origin: Import) -> Report:
 
 
 def forget_old_uploads() -> None:
-    for origin in Import.objects.exclude(upload="").filter(created_at__lt=timezone.now() - KEEP_UPLOADS):
+    now = timezone.now()
+    old = Q(created_at__lt=now - KEEP_UPLOADS) | Q(
+        created_at__lt=now - KEEP_UPLOADS_TO_MASK, chosen__mask=True
+    )
+    for origin in Import.objects.exclude(upload="").filter(old):
         if origin.state != "running":
             _delete_upload(origin)
 
@@ -170,9 +176,11 @@ def _tidy_up(*, import_id: int, path: str) -> None:
     origin = Import.objects.filter(pk=import_id).select_related("project").first()
     if origin is None:
         return
+    # A file that failed is kept for another try, unless it holds what was to be masked.
+    if origin.published or origin.chosen.get("mask"):
+        _delete_upload(origin)
     if origin.published:
         publishing.settle(origin)
-        _delete_upload(origin)
     else:
         turns.clear(origin)
     turns.give_back(origin)

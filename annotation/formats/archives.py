@@ -1,6 +1,7 @@
 """Zip and gzip files, and folders: what they hold, unpacked within the limits."""
 
 import gzip
+import lzma
 import os
 import re
 import tempfile
@@ -13,11 +14,19 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from annotation.formats import limits
-from annotation.formats.table import FormatError, Refusal, Row, Rows, Source, Table
+from annotation.formats.table import FormatError, Refusal, Row, Rows, Source, Table, check_unpacked
 from annotation.formats.text import detect_encoding
 
-# zipfile raises RuntimeError for a password, and NotImplementedError for a rare compression method.
-DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError, NotImplementedError)
+# zipfile raises RuntimeError for a password or a rare compression method, and UnicodeError for a broken name.
+DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+)
 _NOT_DATA = re.compile(
     r"(^|/)(\.|__MACOSX/|~\$)"
     r"|(^|/)(readme|licen[cs]e|citation|index$|thumbs\.db|desktop\.ini|datapackage\.json)[^/]*$"
@@ -44,7 +53,7 @@ def zip_members(source: Source, archive: zipfile.ZipFile) -> list[Member]:
             if not info.is_dir()
         ]
     )
-    _check_unpacked(sum(member.size for member in members), source.path.stat().st_size)
+    check_unpacked(sum(member.size for member in members), source.path.stat().st_size)
     return members
 
 
@@ -84,16 +93,6 @@ def _data_files(members: list[Member]) -> list[Member]:
     return sorted(members, key=lambda member: member.name)
 
 
-def _check_unpacked(size: int, packed_size: int) -> None:
-    if size > limits.UNPACKED_BYTES:
-        limit = limits.megabytes(limits.UNPACKED_BYTES)
-        raise FormatError(f"The file unpacks to more than {limit}, which is the limit.")
-    if size > max(limits.PACKING_RATIO_FROM_BYTES, limits.PACKING_RATIO * packed_size):
-        raise FormatError(
-            f"The file unpacks to more than {limits.PACKING_RATIO} times its size, which is the limit."
-        )
-
-
 def unpack(source: Source, member: Member, **options: Any) -> Source:
     """The member as a temporary file. Its name never becomes part of a path."""
     path = Path(source.stack.enter_context(tempfile.TemporaryDirectory(prefix="labelwright-")), "unpacked")
@@ -102,7 +101,7 @@ def unpack(source: Source, member: Member, **options: Any) -> Source:
             file.write(block)
             # A zip states its sizes; a gzip shows them only as it is read.
             if isinstance(packed, gzip.GzipFile):
-                _check_unpacked(file.tell(), os.lseek(packed.fileno(), 0, os.SEEK_CUR))
+                check_unpacked(file.tell(), os.lseek(packed.fileno(), 0, os.SEEK_CUR))
     return replace(source, path=path, name=member.name, options=replace(source.options, **options))
 
 
@@ -119,14 +118,19 @@ def documents(source: Source, members: list[Member]) -> Table:
         for line, member in enumerate(members, 1):
             if member.size > 4 * limits.CELL_CHARACTERS:
                 reason = f"The file is longer than the limit of {limits.CELL_CHARACTERS:,} characters."
-                yield Refusal(line, reason, [member.name])
+                yield Refusal(line, reason, ["", member.name])
                 continue
             try:
                 with member.open() as file:
                     data = file.read()
-            except DAMAGE as error:
+            except (*DAMAGE, OSError) as error:
                 raise damaged(error) from None
-            text = data.decode(source.options.encoding or detect_encoding(data), errors="replace")
+            encoding = source.options.encoding or detect_encoding(data)
+            try:
+                text = data.decode(encoding)
+            except UnicodeError:
+                yield Refusal(line, f"The file is not valid {encoding} text.", ["", member.name])
+                continue
             label = "" if member.path.parent == top else member.path.parent.name
             yield Row(line, [text.strip("\ufeff\r\n"), member.path.name, label][: 2 + labelled])
 

@@ -7,6 +7,7 @@ from annotation.formats.cells import split_labels
 from annotation.formats.table import Table, listed
 
 _SIDE_QUESTIONS = ("confidence", "comment", "comments", "feedback", "why", "how")
+_READ_FIRST = {"title", "headline", "subject", "context", "premise", "prompt", "question", "query"}
 
 
 def crowd_preset(table: Table, *, inputs: list[str], answers: list[str]) -> dict[str, Any]:
@@ -14,6 +15,8 @@ def crowd_preset(table: Table, *, inputs: list[str], answers: list[str]) -> dict
     own = {name: names.words(name).partition(" ")[2] for name in inputs + answers}
     key = next((name for name in inputs if name.lower().endswith(names.ITEM_KEY_COLUMN)), "")
     shown = [name for name in inputs if name != key and own[name].rpartition(" ")[2] != "id"]
+    # Platforms write their columns in no fixed order, and the joined text must not depend on it.
+    shown.sort(key=lambda name: (_READ_FIRST.isdisjoint(own[name].split()), own[name]))
     text = [name for name in shown if own[name] == "text"] or shown
     preset = {"key": key, "text": text, "ignore": [name for name in table.columns if name not in inputs]}
 

@@ -1,20 +1,19 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from annotation.formats import limits
+from annotation.formats import confined, limits
 from annotation.formats.cells import to_cell
 from annotation.formats.header import known_names, table_from_grid
 from annotation.formats.table import FormatError, Row, Rows, Source, Table, choose_sheet, listed
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_COLUMN = re.compile(rb'c r="([A-Z]{1,3})')
-_ROW = re.compile(rb'c r="[A-Z]{1,3}(\d+)"[^>/]*>')
+_ADVICE = "Delete any stray cells far from the table, or save the sheet as CSV."
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -22,27 +21,11 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 
 
 def check_size(archive: zipfile.ZipFile) -> None:
-    """The reader holds a sheet as a full rectangle, so one stray cell far away could exhaust the memory."""
     if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_UNPACKED_BYTES:
         raise FormatError(
             f"The workbook unpacks to more than {limits.megabytes(limits.WORKBOOK_UNPACKED_BYTES)}, "
             "which is the limit. Save the sheet as CSV."
         )
-    for name in archive.namelist():
-        if not name.startswith("xl/worksheets/"):
-            continue
-        letters, height = {b"A"}, 0
-        with archive.open(name) as sheet:
-            while block := sheet.read(limits.MB):
-                letters.update(_COLUMN.findall(block))
-                height = max([height, *map(int, _ROW.findall(block)[-1:])])
-        last = max(letters, key=lambda column: (len(column), column))
-        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-        if width * height > limits.WORKBOOK_CELLS:
-            raise FormatError(
-                f"A sheet reaches to column {last.decode()} and row {height:,}, past the limit of "
-                f"{limits.WORKBOOK_CELLS:,} cells. Delete any stray cells, or save the sheet as CSV."
-            )
 
 
 def _likeliest(sheets: Iterable[CalamineSheet]) -> CalamineSheet:
@@ -59,37 +42,41 @@ def _likeliest(sheets: Iterable[CalamineSheet]) -> CalamineSheet:
     return longest
 
 
-def read(source: Source) -> Table:
-    try:
-        with source.path.open("rb") as file:
-            workbook = source.stack.enter_context(CalamineWorkbook.from_filelike(file))
-        load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
-        about = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets = [sheet.name for sheet in about]
-        if source.options.sheet:
-            sheet = load(choose_sheet(source.options.sheet, sheets))
-        else:
-            visible = (each.name for each in about if each.visible == SheetVisibleEnum.Visible)
-            sheet = _likeliest(map(load, visible))
-    except CalamineError as error:
-        raise FormatError(f"The workbook cannot be read: {error}.") from None
-    if not sheet.height:
+def _contents(path: str, wanted: str) -> Iterator[Any]:
+    """What the workbook holds, then each row of one sheet."""
+    with open(path, "rb") as file:
+        workbook = CalamineWorkbook.from_filelike(file)
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
+    about = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets = [sheet.name for sheet in about]
+    if wanted:
+        sheet = load(choose_sheet(wanted, sheets))
+    else:
+        sheet = _likeliest(load(each.name) for each in about if each.visible == SheetVisibleEnum.Visible)
+    if not sheet.end:
         raise FormatError(f"The sheet “{sheet.name}” is empty.")
-    line = 0
+    height, width = (last + 1 for last in sheet.end)
+    if height * width > limits.WORKBOOK_CELLS:
+        raise FormatError(
+            f"The sheet reaches to row {height:,} and column {width:,}, past the limit of "
+            f"{limits.WORKBOOK_CELLS:,} cells. {_ADVICE}"
+        )
+    yield {"sheet": sheet.name, "sheets": sheets, "height": height}
+    for values in sheet.iter_rows():
+        yield [to_cell(value) for value in values]
+
+
+def read(source: Source) -> Table:
+    contents = confined.run(_contents, source, kind="workbook", advice=_ADVICE)
+    about = next(contents)
+    line, height = 0, about.pop("height")
 
     def rows() -> Rows:
         nonlocal line
-        for line, values in enumerate(sheet.iter_rows(), 1):
-            yield Row(line, [to_cell(value) for value in values])
+        for line, cells in enumerate(contents, 1):
+            yield Row(line, cells)
 
-    table = table_from_grid(
-        "Excel",
-        rows(),
-        source.options.header,
-        progress=lambda: min(line / sheet.height, 1),
-        sheet=sheet.name,
-        sheets=sheets,
-    )
-    if len(sheets) > 1 and not source.options.sheet:
-        table.notes.append(f"Read the sheet “{sheet.name}”. The workbook has: {listed(sheets)}.")
+    table = table_from_grid("Excel", rows(), source.options.header, progress=lambda: line / height, **about)
+    if len(table.sheets) > 1 and not source.options.sheet:
+        table.notes.append(f"Read the sheet “{table.sheet}”. The workbook has: {listed(table.sheets)}.")
     return table

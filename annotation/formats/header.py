@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from annotation.formats import names
+from annotation.formats.numbers import is_number
 from annotation.formats.table import FormatError, Refusal, Row, Rows, Table, check_width, take_head
 
 _TITLE_ROWS = 30
@@ -31,8 +32,10 @@ def table_from_grid(format: str, grid: Rows, header: bool | None, **details: Any
         columns = name_columns([""] * usual)
         return Table(format, columns, _fitted(chain(head, grid), columns), has_header=False, **details)
     columns = name_columns(first.cells)
-    body = chain((row for row in head if row.line > first.line), grid)
-    table = Table(format, columns, _fitted(body, columns, first.cells), **details)
+    body = [row for row in head if row.line > first.line]
+    if body and _describes_columns(columns, body[0].cells, [row.cells for row in body[1:]]):
+        body[0] = Refusal(body[0].line, "This row holds units or a second row of headings.", body[0].cells)
+    table = Table(format, columns, _fitted(chain(body, grid), columns, first.cells), **details)
     if start:
         table.notes.append(f"The column names are on line {first.line}; the lines above it are left out.")
     return table
@@ -100,6 +103,20 @@ def _is_header(cells: list[str], body: list[list[str]]) -> bool:
         elif len(cells) <= 3 and (len(cell.split()) > 3 or (len(cells) == 1 and not cell.isidentifier())):
             like_data = True
     return not like_data
+
+
+def _describes_columns(columns: list[str], cells: list[str], body: list[list[str]]) -> bool:
+    """Whether the row below the header is a survey tool's `Response` row, or has only words above numbers."""
+    filled = {index: cell.strip() for index, cell in enumerate(cells[: len(columns)]) if cell.strip()}
+    if not filled or any(names.words(columns[index]) == "text" for index in filled):
+        return False
+    if 0 not in filled and {"Response", "Open-Ended Response"} & set(filled.values()):
+        return names.words(columns[0]) == "respondent id"
+    for index, cell in filled.items():
+        below = [row[index] for row in body if index < len(row) and row[index].strip()]
+        if _NUMBER.fullmatch(cell) or cell in below or sum(map(is_number, below)) * 2 <= max(len(below), 2):
+            return False
+    return True
 
 
 def _fitted(rows: Rows, columns: list[str], header: list[str] | None = None) -> Rows:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from annotation.formats.cells import to_cell
 from annotation.formats.guess import own_id
 from annotation.formats.json_values import Values
 from annotation.formats.table import Refusal, Table
@@ -45,7 +46,7 @@ def _vote(annotation: dict[str, Any], item: dict[str, Any]) -> dict[str, Any]:
         paths = value.get("taxonomy")
         answer = [path[-1] for path in paths if path] if paths else value.get("choices", value.get("rating"))
         if answer is not None:
-            question = result.get("from_name", "label")
+            question = to_cell(result.get("from_name")) or "label"
             vote[f"{question} (answer)" if question in item else question] = answer
     return vote
 

@@ -1,4 +1,4 @@
-"""What a file may hold. docs/importing.md states these figures."""
+"""What a file may hold. docs/import-formats.md states these figures."""
 
 MB = 1024 * 1024
 
@@ -12,6 +12,7 @@ ARCHIVE_DEPTH = 2
 # A workbook is read whole, so it has tighter limits than the formats that stream.
 WORKBOOK_UNPACKED_BYTES = 400 * MB
 WORKBOOK_CELLS = 10_000_000
+READER_MEMORY_BYTES = 1024 * MB  # for a workbook or a Parquet file
 CELL_CHARACTERS = 1_000_000
 ROW_CHARACTERS = 8_000_000
 COLUMNS = 2_000

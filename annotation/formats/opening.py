@@ -16,12 +16,13 @@ from annotation.formats import (
     limits,
     mturk,
     own_exports,
+    parquet,
     plain,
     toloka,
 )
 from annotation.formats.archives import Member
 from annotation.formats.table import FormatError, ReadOptions, Source, Table, choose_sheet, listed
-from annotation.formats.text import TextFile
+from annotation.formats.text import TextFile, check_encoding
 
 _TABLE_SUFFIXES = (*delimited.SUFFIXES, *json_records.SUFFIXES, *excel.SUFFIXES, ".parquet", ".data", ".gz")
 _NOT_TABLES = {
@@ -46,6 +47,7 @@ def open_table(path: str | Path, *, name: str = "", options: ReadOptions | None 
     path = Path(path)
     with ExitStack() as stack:
         source = Source(path, name or path.name, options or ReadOptions(), stack)
+        check_encoding(source.options.encoding)
         try:
             if path.is_dir():
                 table = _read_members(source, archives.folder_members(path), 0)
@@ -85,8 +87,6 @@ def _read_file(source: Source, depth: int) -> Table:
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         return excel.read(source)
     if start.startswith(b"PAR1\x15") or source.suffix == ".parquet":
-        from annotation.formats import parquet  # pyarrow is slow to load
-
         return parquet.read(source)
     if start.endswith(b"ustar"):
         raise FormatError("The file is a tar archive. Unpack it, and import the folder or a zip of it.")

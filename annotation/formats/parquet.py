@@ -1,60 +1,48 @@
 """Parquet files, a batch of rows at a time."""
 
 import json
+import os
+from collections.abc import Iterator
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from annotation.formats import limits
+from annotation.formats import confined, limits
 from annotation.formats.cells import to_cell
 from annotation.formats.header import name_columns
-from annotation.formats.table import FormatError, Row, Rows, Source, Table
+from annotation.formats.table import Row, Rows, Source, Table, check_unpacked
 
 _BATCH_ROWS = 128  # small, because a batch of cells at the length limit must fit in memory
 
 
 def read(source: Source) -> Table:
-    try:
-        file = source.stack.enter_context(
-            pq.ParquetFile(source.path, buffer_size=limits.MB, pre_buffer=False)
-        )
-    except (pa.ArrowException, OSError) as error:
-        raise _unreadable(error) from None
-    _check_size(file.metadata)
-    fields = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-    class_names = _class_names(file.schema_arrow.metadata or {})
-    line = 0
+    contents = confined.run(_contents, source, kind="Parquet file", advice="Leave out any very long values.")
+    about, line = next(contents), 0
 
     def rows() -> Rows:
         nonlocal line
-        try:
-            for batch in file.iter_batches(_BATCH_ROWS, columns=fields, use_threads=False):
-                columns = [
-                    [to_cell(_named(value, known) if known else value) for value in column.to_pylist()]
-                    for column, known in zip(batch.columns, map(class_names.get, fields), strict=True)
-                ]
-                for cells in zip(*columns, strict=True):
-                    line += 1
-                    yield Row(line, list(cells))
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise _unreadable(error) from None
+        for line, cells in enumerate(contents, 1):
+            yield Row(line, cells)
 
-    return Table("Parquet", name_columns(fields), rows(), lambda: line / max(file.metadata.num_rows, 1))
+    return Table("Parquet", name_columns(about["fields"]), rows(), lambda: line / max(about["height"], 1))
 
 
-def _unreadable(error: Exception) -> FormatError:
-    return FormatError(f"The Parquet file cannot be read: {str(error).splitlines()[0]}")
+def _contents(path: str, sheet: str) -> Iterator[Any]:
+    """What the file holds, then each row."""
+    import pyarrow.parquet as pq  # slow to load
 
-
-def _check_size(metadata: Any) -> None:
-    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-    if sum(group.total_byte_size for group in groups) > limits.UNPACKED_BYTES:
-        limit = limits.megabytes(limits.UNPACKED_BYTES)
-        raise FormatError(f"The Parquet file unpacks to more than {limit}, which is the limit.")
-    for group in groups:
-        if group.total_byte_size > (group.num_rows + 1) * limits.ROW_CHARACTERS:
-            raise FormatError(f"The file has rows past the limit of {limits.ROW_CHARACTERS:,} characters.")
+    file = pq.ParquetFile(path, buffer_size=limits.MB, pre_buffer=False)
+    fields = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+    class_names = _class_names(file.schema_arrow.metadata or {})
+    yield {"fields": fields, "height": file.metadata.num_rows}
+    # Counted as it is read: the stated sizes leave out the repeats of a value.
+    size, packed_size = 0, os.path.getsize(path)
+    for batch in file.iter_batches(_BATCH_ROWS, columns=fields, use_threads=False):
+        size += batch.nbytes
+        check_unpacked(size, packed_size)
+        columns = [
+            [to_cell(_named(value, known) if known else value) for value in column.to_pylist()]
+            for column, known in zip(batch.columns, map(class_names.get, fields), strict=True)
+        ]
+        yield from map(list, zip(*columns, strict=True))
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, list[str]]:

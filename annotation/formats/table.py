@@ -106,9 +106,13 @@ class Table:
         for column in self.columns:
             if fold(name) in map(fold, column.replace(":", ".").split(".")[1:2]):
                 return column
-        if name.isdecimal() and 1 <= int(name) <= len(self.columns):
+        if _is_position(name, self.columns):
             return self.columns[int(name) - 1]
         raise FormatError(f"There is no column “{name}”. The columns are: {listed(self.columns)}.")
+
+
+def _is_position(name: str, choices: list[str]) -> bool:
+    return name.isdecimal() and len(name) < 10 and 1 <= int(name) <= len(choices)
 
 
 def _is_spelling(column: str, name: str) -> bool:
@@ -130,6 +134,16 @@ def check_width(columns: int) -> None:
         raise FormatError(f"The file has more than {limits.COLUMNS:,} columns, which is the limit.")
 
 
+def check_unpacked(size: int, packed_size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        limit = limits.megabytes(limits.UNPACKED_BYTES)
+        raise FormatError(f"The file unpacks to more than {limit}, which is the limit.")
+    if size > max(limits.PACKING_RATIO_FROM_BYTES, limits.PACKING_RATIO * packed_size):
+        raise FormatError(
+            f"The file unpacks to more than {limits.PACKING_RATIO} times its size, which is the limit."
+        )
+
+
 def listed(names: Iterable[str], most: int = 20) -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
@@ -140,6 +154,6 @@ def choose_sheet(wanted: str, sheets: list[str]) -> str:
     for sheet in sheets:
         if fold(wanted) in (fold(sheet), fold(Path(sheet).name)):
             return sheet
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+    if _is_position(wanted, sheets):
         return sheets[int(wanted) - 1]
     raise FormatError(f"There is no sheet or file “{wanted}”. The choices are: {listed(sheets)}.")

@@ -12,19 +12,26 @@ from annotation.formats.table import FormatError, Source
 
 _SAMPLE_BYTES = 64 * 1024
 _FENCE = "```"
+# A few Western accents pass for these rarer code pages.
+_NAMED_ONLY = ("cp1257", "cp1258", "iso8859-13")
 
 
 def detect_encoding(data: bytes) -> str:
-    # A few accents cannot tell the Latin code pages apart, and the Western one is by far the commonest.
-    accents = len(data) - len(data.decode("ascii", "ignore"))
     found = chardet.detect(
         data,
         prefer_superset=True,
         compat_names=False,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=("cp1250", "cp1254", "cp1257", "cp1258") if accents < 100 else None,
+        exclude_encodings=_NAMED_ONLY,
     )
-    return found["encoding"] or "utf-8"
+    return found["encoding"] or "utf-8"  # chardet names none for a short text that holds a NUL
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise FormatError(f"“{name}” is not an encoding. Try utf-8 or cp1252.") from None
 
 
 def _telling_bytes(path: Path) -> bytes:
@@ -45,11 +52,8 @@ def _is_telling(data: bytes) -> bool:
 class TextFile:
     def __init__(self, source: Source) -> None:
         self.encoding = source.options.encoding or detect_encoding(_telling_bytes(source.path))
-        try:
-            # Bytes that do not decode are kept as surrogates, so that only their own row is refused.
-            file = source.path.open(encoding=self.encoding, errors="surrogateescape", newline="")
-        except LookupError:
-            raise FormatError(f"“{self.encoding}” is not an encoding. Try utf-8 or cp1252.") from None
+        # Bytes that do not decode are kept as surrogates, so that only their own row is refused.
+        file = source.path.open(encoding=self.encoding, errors="surrogateescape", newline="")
         self.file = source.stack.enter_context(file)
         self.size = source.path.stat().st_size
 

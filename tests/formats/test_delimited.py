@@ -25,7 +25,8 @@ def test_the_first_accent_may_come_after_a_megabyte(read, encoding):
     ("text", "encoding"),
     [
         ("Très bien", "cp1252"),
-        ("naïve", "cp1252"),
+        ("The plot was naïve but the acting was good", "cp1252"),
+        ("Zażółć gęślą jaźń to bardzo dobry produkt", "cp1250"),
         ("Очень хороший товар", "cp1251"),
         ("等待时间太长了，快70分钟", "gbk"),
     ],

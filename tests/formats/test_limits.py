@@ -1,8 +1,14 @@
 import gzip
 import io
+import re
+import subprocess
+import sys
 import tracemalloc
+from pathlib import Path
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from annotation.formats import limits
@@ -62,9 +68,76 @@ def test_too_many_columns_are_refused(read):
         read("text,label" + ",x" * limits.COLUMNS)
 
 
-def test_a_stray_cell_far_down_a_sheet_is_refused_before_it_is_loaded(read):
+def workbook(stray):
     book, buffer = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"], book.active["XFD1048576"] = "text", "stray"
+    book.active["A1"], book.active[stray] = "text", "stray"
     book.save(buffer)
-    with pytest.raises(FormatError, match="column XFD and row 1,048,576"):
-        read(buffer.getvalue(), "a.xlsx")
+    return buffer.getvalue()
+
+
+def open_document(repeats):
+    cell = '<t:table-cell t:number-columns-repeated="{}" o:value-type="string"><x:p>{}</x:p></t:table-cell>'
+    names = 'xmlns:office="o" xmlns:table="t" xmlns:text="x"'
+    body = (
+        f'<t:table t:name="Data"><t:table-row>{cell.format(1, "text")}</t:table-row>'
+        f'<t:table-row t:number-rows-repeated="{repeats}">{cell.format(1, "word " * 2000)}</t:table-row></t:table>'
+    )
+    for short, prefix in [("t:", "table:"), ("o:", "office:"), ("x:", "text:")]:
+        body = re.sub(rf"\b{short}", prefix, body)
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {names}>{body}</office:document-content>",
+        }
+    )
+
+
+def parquet_repeating(value, rows):
+    column, buffer = pa.DictionaryArray.from_arrays([0] * rows, [value]), io.BytesIO()
+    pq.write_table(pa.table({"text": column}), buffer, compression="zstd", store_schema=False)
+    return buffer.getvalue()
+
+
+def test_an_open_document_sheet_is_read(read):
+    assert len(read(open_document(2), "a.ods").records) == 2
+
+
+OVERSIZED = {
+    "far.xlsx": (lambda: workbook("XFD5000"), "MB of memory"),
+    "wide.xlsx": (lambda: workbook("K1000000"), "row 1,000,000 and column 11"),
+    "repeats.ods": (lambda: open_document(1_000_000), "MB of memory"),
+    "long.parquet": (lambda: parquet_repeating("x" * 7_000_000, 200), "MB of memory"),
+    "many.parquet": (lambda: parquet_repeating("x" * 900_000, 100), "500 times its size"),
+    "row.csv.gz": (lambda: gzip.compress(b"text\n" + b"x" * 30_000_000, 1), "8,000,000 characters"),
+    "zeros.gz": (lambda: gzip.compress(b"0" * 1_000_000) * 1000, "500 times its size"),
+    "deep.json": (lambda: b"[" * 5_000_000, "50 levels"),
+    "wide.csv": (lambda: b"text,label" + b",x" * 3_000_000, "2,000 columns"),
+}
+READ_UNDER_A_CAP = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (500 * 2**20,) * 2)
+from annotation.formats.opening import FormatError, open_table
+for path in sys.argv[1:]:
+    try:
+        with open_table(path) as table:
+            print(sum(1 for _ in table.rows), "rows")
+    except FormatError as error:
+        print(error)
+"""
+
+
+def test_small_files_that_swell_are_refused_under_a_memory_cap(tmp_path):
+    for name, (make, _) in OVERSIZED.items():
+        (tmp_path / name).write_bytes(make())
+    command = [sys.executable, "-c", READ_UNDER_A_CAP, *(tmp_path / name for name in OVERSIZED)]
+    said = subprocess.check_output(command, text=True, cwd=Path(__file__).parents[2]).splitlines()
+    for message, (name, (_, expected)) in zip(said, OVERSIZED.items(), strict=True):
+        assert expected in message, name
+
+
+def test_a_reader_is_capped_even_where_its_parent_is_not(read, monkeypatch):
+    monkeypatch.setattr(limits, "READER_MEMORY_BYTES", 100 * limits.MB)
+    assert len(read(workbook("A2"), "a.xlsx").records) == 1
+    with pytest.raises(FormatError, match="100 MB of memory"):
+        read(workbook("H1000000"), "a.xlsx")

@@ -66,19 +66,6 @@ def _insert_values(database: Any, target: str, columns: list[Sequence[Any]]) -> 
         database.execute(f"INSERT INTO {target} VALUES {placeholders}", values)
 
 
-def update(model: type[Model], fields: list[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row holds the fields' database-ready values, then the id."""
-    assignments = ", ".join(f'"{name}" = %s' for name in fields)
-    sql = f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "sqlite":
-            cursor.executemany(sql, rows)
-        else:
-            from psycopg2.extras import execute_batch
-
-            execute_batch(cursor.cursor, sql, rows, page_size=1000)
-
-
 def _for_copy(values: Sequence[Any]) -> list[str]:
     if len(values) > 1 and values[0] is values[-1] and values.count(values[0]) == len(values):
         return _for_copy(values[:1]) * len(values)

@@ -181,7 +181,7 @@ class Loader:
         self.report.replaced += bool(item.text or item.data)
         item.text, item.data = record.text, (item.data or {}) | record.columns
         self.columns |= record.columns
-        content = [item.text, item.data or None, identity.fingerprint(item.text, item.data)]
+        content = [item.text, identity.fingerprint(item.text, item.data), item.data or None]
         self.changes.append((item, Part.CONTENT, content))
 
     def _take_label(self, item: Draft, label: str, record: Record) -> bool:
@@ -198,7 +198,7 @@ class Loader:
             return False
         self.suggested[item.key] = label
         confidence = record.confidence if (record.confidence or 0) <= 1 else None
-        self.changes.append((item, Part.SUGGESTION, [label, confidence]))
+        self.changes.append((item, Part.SUGGESTION, [label, confidence, self.origin.pk]))
         self.report.answers += 1
         return True
 

@@ -28,7 +28,10 @@ def publish(origin: Import, loader: Loader) -> None:
     if connection.vendor == "postgresql":
         _analyse("annotation_item (id, project_id, origin_id, state, slots, removed)", report.items)
         _analyse("annotation_vote (id, project_id, origin_id, item_id, member_id, ended)", report.votes)
+        _analyse("annotation_importchange (origin_id, item_id, part)", report.answers + report.replaced)
+    overruled = changes.overruled(origin)
     with turns.writing(origin):
+        ImportChange.objects.filter(pk__in=bulk.listed(overruled)).delete()
         report.label_ids = loader.vocabulary.publish()
         changes.apply(origin)
         project.refresh_from_db(fields=["columns"])

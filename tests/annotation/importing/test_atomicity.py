@@ -132,6 +132,16 @@ def test_uploads_are_deleted_once_imported_or_after_a_day(project):
     assert not default_storage.exists(waiting.upload)
 
 
+def test_a_file_that_was_to_be_masked_is_not_kept_after_a_failure_or_an_hour(project):
+    failing, waiting = (upload(project, "text\n", chosen={"mask": True}) for _ in range(2))
+    imports.start(origin=failing)
+    run_jobs()
+    assert [default_storage.exists(each.upload) for each in (failing, waiting)] == [False, True]
+    project.imports.update(created_at=timezone.now() - timedelta(hours=2))
+    imports.forget_old_uploads()
+    assert not default_storage.exists(waiting.upload)
+
+
 def test_an_erased_item_leaves_no_copy_and_does_not_come_back(project, bring):
     content = "id,text\n1,Secret\n2,Fine\n3,Secret,surplus\n"
     origin, waiting = bring(content), upload(project, content)
