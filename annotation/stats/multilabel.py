@@ -59,7 +59,7 @@ def label_chances(votes: VoteTable, anchors: Ints, pairs: Ticks, iterations: int
     anchored = anchors[pairs.item] != UNKNOWN
     ticked = (sum_by(pairs.label, pairs.share, size) + 1) / (n_voted + 2)
     assumed_alarms = (1 - ASSUMED_ACCURACY) * np.minimum(ticked / (1 - ticked), 1)
-    hedge = VOTE_SHARE * FEW_ITEMS / max(np.count_nonzero(checkable), FEW_ITEMS)
+    hedge = VOTE_SHARE * FEW_ITEMS / max(int(checkable.sum()), FEW_ITEMS)
     chance = pairs.share
     for _ in range(iterations):
         truth = np.where(anchored, pairs.known, (1 - hedge) * chance + hedge * pairs.share)
