@@ -121,6 +121,15 @@ def test_it_abstains_and_honours_a_labels_threshold(trained):
     assert multilabel.decide(probabilities, {20: 0.5, 30: 0.1}) == [[10, 30]]
 
 
+def test_labels_merged_after_training_are_one_answer(trained):
+    merged = replace(trained.model.renamed({30: "good"}), weights={}, bias=np.log([0.4, 0.35, 0.25]))
+    assert merged.predict([""]) == [
+        {"labels": ["good"], "probabilities": pytest.approx({"bad": 0.4, "good": 0.6})}
+    ]
+    multilabel = replace(merged, multilabel=True, thresholds=np.array([0.5, 0.5, 0.1]))
+    assert multilabel.predict([""])[0]["labels"] == ["good"]
+
+
 def test_a_downloaded_model_predicts_with_numpy_alone(trained, tmp_path):
     (tmp_path / "model.npz").write_bytes(trained.model.renamed({10: "poor"}).to_bytes())
     script = (

@@ -63,7 +63,7 @@ def fit_encoding(name: str, cells: Sequence[Any]) -> Encoding:
     return {
         "name": name,
         "decimal_comma": _has_decimal_commas(cells),
-        "blanks": sorted({category(cells[row]) for row in np.flatnonzero(np.isnan(values))}),
+        "blanks": sorted({category(cells[row]) for row in np.flatnonzero(np.isnan(values)).tolist()}),
         "mean": float(trimmed.mean()),
         "scale": float(trimmed.std() or known.std() or 1),
         "knots": np.unique(np.quantile(trimmed, np.linspace(0, 1, KNOTS))).tolist(),

@@ -7,7 +7,7 @@ model.predict(["The soup was cold."])
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -124,14 +124,18 @@ class Model:
         return [[self.label_ids[column] for column in row.nonzero()[0]] for row in chosen]
 
     def predict(self, texts: Sequence[str], rows: Sequence[Row] | None = None) -> list[dict[str, Any]]:
-        probabilities = self.probabilities(texts, rows)
-        names = dict(zip(self.label_ids, self.label_names, strict=True))
+        """Labels that share a name, as merged ones do, are joined before the choice is made."""
+        probabilities, thresholds = self.probabilities(texts, rows), self.thresholds
+        names = list(dict.fromkeys(self.label_names))
+        if len(names) < len(self.label_names):
+            alike = [[own == name for own in self.label_names] for name in names]
+            join = np.max if self.multilabel else np.sum
+            probabilities = np.column_stack([join(probabilities[:, each], axis=1) for each in alike])
+            thresholds = None if thresholds is None else np.array([thresholds[each].min() for each in alike])
+        chosen = decisions.choose(probabilities, thresholds).tolist()
         return [
-            {
-                "labels": [names[label] for label in labels],
-                "probabilities": dict(zip(self.label_names, row, strict=True)),
-            }
-            for labels, row in zip(self.decide(probabilities), probabilities.tolist(), strict=True)
+            {"labels": list(compress(names, given)), "probabilities": dict(zip(names, row, strict=True))}
+            for given, row in zip(chosen, probabilities.tolist(), strict=True)
         ]
 
     def explain(self, text: str, row: Row | None = None, label: int | None = None) -> dict[str, Any]:
