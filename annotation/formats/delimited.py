@@ -75,7 +75,8 @@ def read(source: Source, text: TextFile, delimiter: str) -> Table:
 def _is_spaced(head: str, delimiter: str) -> bool:
     """Whether the file was typed with a space after every separator."""
     lines = [line for line in head.splitlines()[:5] if delimiter in line]
-    return bool(lines) and all(line.count(delimiter) == line.count(delimiter + " ") for line in lines[:2])
+    lines[1:] = [line.replace(delimiter + '"', "") for line in lines[1:2]]  # a quote may follow it directly
+    return bool(lines) and all(line.count(delimiter) == line.count(delimiter + " ") for line in lines)
 
 
 def _parse(lines: Iterator[str], delimiter: str, *, spaced: bool) -> Rows:

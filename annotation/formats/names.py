@@ -34,6 +34,11 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
+def column_key(name: str) -> str:
+    """Equal for two spellings of one column: `Body mass` and `body_mass`."""
+    return fold(name).replace("_", " ")
+
+
 def label_key(name: str) -> str:
     """Equal for two spellings of one label: `Positive`, `POSITIVE ` and `positive.`, or `1` and `1.0`."""
     return re.sub(r"(?<=\w)\.$|(?<=\d)\.0$", "", fold(name))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from annotation.formats import limits
-from annotation.formats.names import fold
+from annotation.formats.names import column_key, fold
 
 SAMPLE_ROWS = 1000
 SAMPLE_CHARACTERS = 4_000_000
@@ -93,14 +93,14 @@ class Table:
         for index, column in enumerate(self.columns):
             for name in names:
                 if _is_spelling(column, name):
-                    self.columns[index] = name + column[len(name) :]
+                    self.columns[index] = name + (column[len(name) :] if name.endswith((".", ":")) else "")
 
     def find(self, name: str) -> str:
         """The column that a person means by `name`: its name in any case, or its position from 1."""
         if name in self.columns:
             return name
         for column in self.columns:
-            if fold(column) == fold(name):
+            if column_key(column) == column_key(name):
                 return column
         # Crowd files put a prefix before the names that the requester chose.
         for column in self.columns:
@@ -116,7 +116,7 @@ def _is_position(name: str, choices: list[str]) -> bool:
 
 
 def _is_spelling(column: str, name: str) -> bool:
-    return (column[: len(name)] if name.endswith((".", ":")) else column).lower() == name.lower()
+    return column_key(column[: len(name)] if name.endswith((".", ":")) else column) == column_key(name)
 
 
 def take_head(rows: Rows) -> list[Row | Refusal]:

@@ -170,3 +170,8 @@ def test_the_header_guess_can_be_overruled(read):
 def test_what_is_no_table_is_named(read, content, message):
     with pytest.raises(FormatError, match=message):
         read(content)
+
+
+def test_spaces_after_commas_are_dropped_even_if_quoted_cells_have_none(read):
+    result = read('id, text, label\n1,"Yes, fine", good\n2, Cold, bad\n')
+    assert result.pairs == [("Yes, fine", ("good",)), ("Cold", ("bad",))]

@@ -54,3 +54,10 @@ def test_a_folder_of_texts_refuses_a_wrong_encoding(read):
     assert (result.pairs, len(result.refusals)) == ([("fine", ("good",))], 1)
     with pytest.raises(FormatError, match="not an encoding"):
         read(folder, "a.zip", ReadOptions(encoding="hex"))
+
+
+def test_crowd_columns_may_have_lost_their_underscores(read):
+    result = read(
+        "INPUT:text\tOUTPUT:label\tASSIGNMENT:task id\tASSIGNMENT:worker id\nOne\tgood\tt1\tw1\n", "a.tsv"
+    )
+    assert result.votes == [("t1", "w1", ("good",), False)]

@@ -1,7 +1,9 @@
 """Applies an import's changes to items that were already there, and takes them back. Both need the lock."""
 
+from typing import Any
+
 from django.db import connection
-from django.db.models import Q, Window
+from django.db.models import Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from annotation.domain import search_index, slots
@@ -44,8 +46,7 @@ def apply(origin: Import) -> None:
             SET ranking = '', {", ".join(f"{name} = excluded.{name}" for name in _OF_SUGGESTION)}
         """
         _execute(origin, Part.SUGGESTION, sql)
-    rejected = list(origin.changes.filter(part=Part.ENDED_VOTE).values_list("new", flat=True))
-    Vote.objects.filter(pk__in=bulk.listed(rejected), ended=None).update(ended=Vote.Ended.UNDONE)
+    _ended_votes(origin).filter(ended=None).update(ended=Vote.Ended.UNDONE)
     for ids in slots.chunks(origin.votes.filter(ended=STAGED)):  # type: ignore[arg-type]
         staged = Vote.objects.filter(pk__in=bulk.listed(ids))
         voters = set(staged.values_list("item", "member"))
@@ -74,13 +75,17 @@ def revert(origin: Import) -> None:
     undone = origin.project.imports.filter(Q(pk=origin.pk) | Q(undone_at__isnull=False))
     Suggestion.objects.filter(origin__in=undone).delete()
     origin.votes.filter(ended=None).exclude(item__origin=origin).update(ended=Vote.Ended.UNDONE)
-    ended = list(origin.changes.filter(part=Part.ENDED_VOTE).values_list("new", flat=True))
-    earlier = Vote.objects.filter(pk__in=bulk.listed(ended), round=origin.project.round)
+    earlier = _ended_votes(origin).filter(round=origin.project.round)
     by_voter = {
         (item_id, member_id): pk for pk, item_id, member_id in earlier.values_list("pk", "item", "member")
     }
     revived = [by_voter[voter] for voter in by_voter.keys() - _live_votes(set(by_voter)).keys()]
     Vote.objects.filter(pk__in=bulk.listed(revived)).update(ended=None)
+
+
+def _ended_votes(origin: Import) -> QuerySet[Vote]:
+    ids: list[Any] = list(origin.changes.filter(part=Part.ENDED_VOTE).values_list("new", flat=True))
+    return Vote.objects.filter(pk__in=bulk.listed(ids))
 
 
 def _live_votes(voters: set[tuple[int, int]]) -> dict[tuple[int, int], int]:
@@ -124,7 +129,12 @@ def _values(side: str, columns: dict[str, str]) -> list[str]:
 
 
 def _execute(origin: Import, part: str, sql: str) -> int:
-    known = {"origin": origin.pk, "part": str(part), "project": origin.project_id, "source": origin.labels_by}
+    known: dict[str, Any] = {
+        "origin": origin.pk,
+        "part": str(part),
+        "project": origin.project_id,
+        "source": origin.labels_by,
+    }
     with connection.cursor() as cursor:
         cursor.execute(sql, known)
         return cursor.rowcount

@@ -37,10 +37,6 @@ def load(origin: Import, **lookup: Any) -> list[Draft]:
     return [Draft(*row) for row in rows]
 
 
-def store(origin: Import, drafts: list[Draft]) -> None:
-    bulk.insert(Item, _columns(origin, drafts), project_id=origin.project_id, origin_id=origin.pk)
-
-
 def fetch_ids(origin: Import, drafts: list[Draft]) -> None:
     by_key = {draft.key: draft for draft in drafts}
     stored = Item.objects.filter(project_id=origin.project_id, key__in=bulk.listed(by_key))
@@ -48,7 +44,7 @@ def fetch_ids(origin: Import, drafts: list[Draft]) -> None:
         by_key[key].pk = pk
 
 
-def _columns(origin: Import, drafts: list[Draft]) -> dict[str, Any]:
+def as_columns(origin: Import, drafts: list[Draft]) -> dict[str, Any]:
     plain = ("key", "ref", "text", "is_test", "fingerprint", "group", "imported_answer", "gold_answer")
     columns = {name: list(map(attrgetter(name), drafts)) for name in plain}
     answers = [draft.imported_answer if draft.gold_answer is None else draft.gold_answer for draft in drafts]

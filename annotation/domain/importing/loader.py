@@ -12,6 +12,7 @@ from annotation.domain.importing.report import Report
 from annotation.domain.importing.sides import Sides
 from annotation.domain.importing.vocabulary import Vocabulary
 from annotation.formats.mapping import Mapping
+from annotation.formats.names import column_key
 from annotation.formats.records import Record, Unusable, Vote, refusal
 from annotation.formats.table import Refusal
 from annotation.models import Import, Item, Suggestion
@@ -56,6 +57,7 @@ class Loader:
             for record in records:
                 if record.labels is not None:
                     record.votes, record.labels = (Vote(self.origin.labels_by, record.labels),), None
+        self._respell_columns(records)
         keys, self.items = self.matcher.match(records)
         votes = [vote for record in records for vote in record.votes]
         if votes:
@@ -79,14 +81,28 @@ class Loader:
         self.report.items += len(self.new)
         self.sides.draw(self.new)
         self.matcher.created.add([item.key for item in self.new])
+        columns = drafts.as_columns(self.origin, self.new)  # before the lock, which annotators wait for
         with turns.writing(self.origin):
-            drafts.store(self.origin, self.new)
+            bulk.insert(Item, columns, project_id=self.origin.project_id, origin_id=self.origin.pk)
             if votes or self.changes or refused:
                 drafts.fetch_ids(self.origin, self.new)
             if votes:
                 self.ballots.store()
             self._store_changes()
             self._store_refusals(sorted(refused, key=lambda pair: pair[0].line))
+
+    def _respell_columns(self, records: list[Record]) -> None:
+        """`Body mass` in today's file is the `body_mass` of earlier ones, not a second column."""
+        known = self.origin.project.columns
+        if not known:
+            return
+        present = {name for record in records for name in record.columns}
+        absent = {column_key(name): name for name in known if name not in present}
+        for name in sorted(present.difference(known)):
+            if usual := absent.pop(column_key(name), None):
+                for record in records:
+                    if name in record.columns:
+                        record.columns[usual] = record.columns.pop(name)
 
     def _erased_among(self, keys: list[int]) -> set[int]:
         if not self.erased.exists():
@@ -178,7 +194,10 @@ class Loader:
         return item
 
     def _replace(self, item: Draft, record: Record) -> None:
-        self.report.replaced += bool(item.text or item.data)
+        if item.text or item.data:
+            self.report.replaced += 1
+        else:
+            self.report.texts += 1
         item.text, item.data = record.text, (item.data or {}) | record.columns
         self.columns |= record.columns
         content = [item.text, identity.fingerprint(item.text, item.data), item.data or None]
@@ -219,7 +238,7 @@ class Loader:
         return {keys[item_id]: answer for item_id, answer in stored.values_list("item", "answer")}
 
     def _store_changes(self) -> None:
-        columns = {
+        columns: dict[str, list[Any]] = {
             "item_id": [item.pk for item, _, _ in self.changes],
             "part": [str(part) for _, part, _ in self.changes],
             "new": [bulk.as_json(new) for _, _, new in self.changes],
@@ -227,7 +246,7 @@ class Loader:
         bulk.insert(ImportChange, columns, origin_id=self.origin.pk)
 
     def _store_refusals(self, refused: list[tuple[Refusal, Draft | None]]) -> None:
-        columns = {
+        columns: dict[str, list[Any]] = {
             "line": [row.line for row, _ in refused],
             "reason": [row.reason for row, _ in refused],
             "cells": [bulk.as_json(row.cells) for row, _ in refused],

@@ -28,19 +28,25 @@ def publish(origin: Import, loader: Loader) -> None:
     if connection.vendor == "postgresql":
         _analyse("annotation_item (id, project_id, origin_id, state, slots, removed)", report.items)
         _analyse("annotation_vote (id, project_id, origin_id, item_id, member_id, ended)", report.votes)
-        _analyse("annotation_importchange (origin_id, item_id, part)", report.answers + report.replaced)
+        _analyse(
+            "annotation_importchange (origin_id, item_id, part)",
+            report.answers + report.replaced + report.texts,
+        )
     overruled = changes.overruled(origin)
     with turns.writing(origin):
         ImportChange.objects.filter(pk__in=bulk.listed(overruled)).delete()
         report.label_ids = loader.vocabulary.publish()
         changes.apply(origin)
-        project.refresh_from_db(fields=["columns"])
+        overlap = (project.overlap, project.overlap_share)
+        project.refresh_from_db(fields=["columns", "overlap", "overlap_share"])
         in_order = [name for name in report.columns if name in loader.columns]
         project.columns = list(dict.fromkeys([*project.columns, *in_order, *loader.columns]))
         project.save(update_fields=["columns"])
         origin.published, origin.report = True, asdict(report)
         origin.save(update_fields=["published", "report"])
         slots.reopen(project)
+        if overlap != (project.overlap, project.overlap_share):  # changed while the file was being read
+            slots.recount_soon(project)
 
 
 def _analyse(columns: str, new_rows: int) -> None:

@@ -51,8 +51,8 @@ def mapping_for(origin: Import, table: Table) -> Mapping:
                 chosen.setdefault(role, found[0])
     mapping = guess_mapping(table, **chosen)
     if origin.labels_are == Import.LabelsAre.FINAL and _answers_another_question(origin, table, mapping):
-        found = listed([mapping.label] if mapping.label else mapping.label_columns or mapping.vote_columns)
-        table.notes.append(f"Not taken as labels, because they are none of this project's: {found}.")
+        unused = listed([mapping.label] if mapping.label else mapping.label_columns or mapping.vote_columns)
+        table.notes.append(f"Not taken as labels, because they are none of this project's: {unused}.")
         mapping = guess_mapping(table, **chosen | {"label": "", "label_columns": [], "vote_columns": []})
     table.notes[:] = dict.fromkeys(table.notes)
     if origin.labels_are != Import.LabelsAre.FINAL:

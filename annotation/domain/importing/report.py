@@ -13,6 +13,7 @@ class Report:
     refused: int = 0
 
     items: int = 0
+    texts: int = 0  # for items that had come without one
     votes: int = 0
     skips: int = 0
     answers: int = 0  # labels, gold answers and suggestions
@@ -40,6 +41,7 @@ class Report:
     def outcome(self) -> str:
         amounts = [
             (self.items, "new item"),
+            (self.texts, "missing text"),
             (self.answers, "labelled row"),
             (self.votes, "vote"),
             (self.skips, "skip"),

@@ -5,9 +5,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import exports, slots
+from annotation.domain import exports, imports, slots
 from annotation.domain.importing import changes, undoing
-from annotation.models import Item, Suggestion
+from annotation.domain.importing.loader import Loader
+from annotation.models import Item, Project, Suggestion
 from tests.annotation.importing.looking import counts, items, named
 
 
@@ -78,3 +79,20 @@ def test_the_last_row_about_an_item_counts_and_undo_spares_later_changes(project
         undoing.undo(origin=origin, actor=None)
     assert items(project, "gold_answer") == [("One", None), ("Two", "negative")]
     assert not Suggestion.objects.exists()
+
+
+def test_an_overlap_changed_during_the_import_holds_for_all_its_items(project, bring, monkeypatch):
+    load = Loader.load
+
+    def load_after_a_change(loader, rows):
+        Project.objects.filter(pk=project.pk).update(overlap=3, overlap_share=1)
+        load(loader, rows)
+
+    monkeypatch.setattr(Loader, "load", load_after_a_change)
+    bring("text\nOne\n")
+    assert Item.objects.get().slots == 3
+
+
+def test_texts_that_follow_their_votes_are_reported(bring):
+    bring("id,annotator,label\n1,ann,mixed\n")
+    assert imports.report_of(bring("id,text\n1,One\n")).outcome() == "The import brought 1 missing text."

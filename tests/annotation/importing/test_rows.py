@@ -158,3 +158,10 @@ def test_adding_rows_takes_as_many_queries_whatever_their_number(
     bring("text\nfirst\n")
     with django_assert_max_num_queries(70):
         bring("text,label\n" + "".join(f"Text {number},positive\n" for number in range(2000)))
+
+
+def test_a_column_spelled_another_way_is_the_same_column(project, bring):
+    bring("island,body_mass,label\nDream,3500,mixed\n")
+    origin = bring("Island,Body mass,label\nDream,3500,mixed\nBiscoe,4100,mixed\n")
+    assert (counts(origin), origin.project.columns) == ((1, 1, 0), ["island", "body_mass"])
+    assert Item.objects.latest("pk").data == {"island": "Biscoe", "body_mass": "4100"}
