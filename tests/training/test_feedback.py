@@ -2,12 +2,14 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import erasing, projects
+from annotation.domain import erasing, imports, projects
 from annotation.domain.importing import identity
+from annotation.formats.records import Record
 from annotation.models import Item
-from tests.factories import answer, api_client, api_url, make_member
+from tests.factories import answer, api_client, api_url, make_items, make_member, make_project
+from tests.training.run_factories import trained_run
 from tests.training.serving_factories import Application, deployed
-from training.domain import serving, snapshots
+from training.domain import run_files, serving, snapshots
 from training.models.feedback import Feedback, FeedbackText
 
 pytestmark = pytest.mark.django_db
@@ -110,6 +112,62 @@ def test_feedback_on_a_test_item_changes_nothing(shop, inbox, action):
     assert [each["is_test"] for each in inbox.read()] == [True, True]
     assert inbox.decide(action) == {"test": 2}
     assert list(Item.objects.order_by("pk").values()) == before
+
+
+@pytest.mark.parametrize("action", ["accept", "send"])
+@pytest.mark.parametrize(("stored", "sent"), [(" ", "\u2028"), ("\x85", " ")])
+def test_a_rare_kind_of_space_does_not_lead_to_a_test_item(shop, inbox, action, stored, sent):
+    records = [Record(1, text=f"cold{stored}soup", split="test")]
+    imports.import_records(project=shop.project, name="Unlabelled", records=records, actor=None)
+    before = list(Item.objects.order_by("pk").values())
+    shop.correct(f"cold{sent}soup", "positive")
+    assert inbox.decide(action) == {"test": 1}
+    assert list(Item.objects.order_by("pk").values()) == before
+
+
+def test_a_near_twin_in_feedback_does_not_push_a_test_item_out_of_the_score(shop, inbox):
+    tested = Item.objects.filter(is_test=True)
+    for item in tested[:5]:
+        shop.correct(" ".join(reversed(item.text.split())), "mixed")
+    shop.correct("something else entirely", "mixed")
+    assert inbox.decide("accept") == {"accepted": 6}
+
+    run = trained_run(shop.project)
+    assert set(run_files.holdout(run).item_ids.tolist()) == {item.pk for item in tested}
+    assert [each.text for each in run_files.snapshot(run).examples if each.train_only] == [
+        "something else entirely"
+    ]
+
+
+def test_a_text_does_not_disguise_a_test_row():
+    project = make_project(columns=["mass"])
+    row = {"mass": "31"}
+    make_items(project, [""], is_test=True, data=row, fingerprint=identity.fingerprint("", row))
+    admin = make_member(project, "admin")
+    assert Application(admin).correct("no row", "mixed").status_code == 400
+    Application(admin).correct("disguise", "mixed", row=row)
+    assert Inbox(admin).decide("accept") == {"test": 1}
+
+
+def test_a_text_that_was_erased_is_not_reported_as_accepted(admin, shop, inbox):
+    shop.correct("private", "mixed")
+    inbox.decide("accept")
+    erasing.erase(project=admin.project, item_ids=[Item.objects.get(text="private").pk], actor=admin, runs=[])
+    for text in ("private", "fine"):
+        shop.correct(text, "mixed")
+    assert inbox.decide("accept") == {"accepted": 1, "dismissed": 1}
+
+
+def test_blocking_takes_back_every_ruling_on_an_item_that_was_there(shop, inbox):
+    make_items(shop.project, ["ours"], imported=["positive"], fingerprint=identity.fingerprint("ours"))
+    for user, label in (("ann", "mixed"), ("troll", "positive"), ("troll", "negative")):
+        shop.correct("ours", label, user)
+        inbox.decide("accept")
+    assert learned(shop.project)["ours"][0] == "negative"
+    inbox.block("troll")
+    assert learned(shop.project)["ours"][0] == "mixed"
+    inbox.block("ann")
+    assert learned(shop.project)["ours"][0] == "positive"
 
 
 def test_a_borrowed_id_does_not_reach_another_item(shop, inbox):

@@ -18,6 +18,7 @@ from tests.factories import api_client, api_url, make_items, make_member, make_p
 from tests.training.run_factories import CUES, add_labelled, labelled_project, reviews, trained_run
 from tests.training.serving_factories import Application, deployed
 from training.domain import deployments, prediction_files
+from training.learn.model import Model
 
 pytestmark = pytest.mark.django_db
 
@@ -98,6 +99,16 @@ def test_renamed_and_merged_labels_show_in_predictions(admin, shop):
     assert after["probabilities"] == pytest.approx(
         {"happy": before["positive"], "negative": before["negative"] + before["mixed"]}
     )
+    file = Model.from_bytes(api_client(admin).get(api_url(project, "runs/1/model/")).content)
+    (offline,) = file.predict(["awful uneven"])
+    assert (offline["labels"], offline["probabilities"]) == (
+        ["negative"],
+        pytest.approx(after["probabilities"]),
+    )
+
+    aim = {"label": "negative", "recall": 0.9}
+    (chosen,) = api_client(admin).post(api_url(project, "deployment/thresholds/"), aim).json()["thresholds"]
+    assert chosen["recall"]["n"] == 20
 
 
 def test_a_multilabel_model_gives_every_label_that_fits():
