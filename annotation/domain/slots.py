@@ -31,6 +31,7 @@ from labelwright import jobs
 
 FIRST_RANK = -1.0
 CHUNK = 5000
+GOLD_CHUNK = 1000
 # So many skips send an item to the lead even if others have yet to see it.
 SKIPS_FOR_LEAD = 5
 
@@ -190,9 +191,14 @@ def order_gold(project: Project) -> None:
         random.shuffle(ids)
         # Spread over two turns, so that one gold item's label does not give away the next one's.
         ranks += [(turn // 2 + random.random(), pk) for turn, pk in enumerate(ids)]
-    with locked(project), connection.cursor() as cursor:
-        Item.objects.filter(project=project, gold_rank__isnull=False).update(gold_rank=None)
-        cursor.executemany("UPDATE annotation_item SET gold_rank = %s WHERE id = %s", ranks)
+    ranks.sort()
+    # The head of the line replaces the old one in one step; the rest of a very large set follows in short ones.
+    for start in range(0, len(ranks) + 1, GOLD_CHUNK):
+        with locked(project), connection.cursor() as cursor:
+            if not start:
+                Item.objects.filter(project=project, gold_rank__isnull=False).update(gold_rank=None)
+            chunk = ranks[start : start + GOLD_CHUNK]
+            cursor.executemany("UPDATE annotation_item SET gold_rank = %s WHERE id = %s", chunk)
 
 
 def team(project: Project) -> QuerySet[Member]:
