@@ -4,15 +4,17 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
+from limits import RateLimitItemPerSecond
 from limits.errors import StorageError
 from limits.storage import MemoryStorage, storage_from_string
+from limits.strategies import FixedWindowRateLimiter, MovingWindowRateLimiter
 
 from labelwright.errors import Limited, Unavailable
 
@@ -22,6 +24,7 @@ LARGEST_MOVING_WINDOW = 1000
 RETRY_SECONDS = SWEEP_SECONDS = 5
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 class Store:
@@ -29,7 +32,7 @@ class Store:
 
     def __init__(self, redis_url: str) -> None:
         self._local = MemoryStorage()
-        self._local_lock = threading.Lock()
+        self._local_lock = threading.Lock()  # Its own locks let racing calls miscount.
         # Left to itself, it starts a thread every 10 ms that walks all its keys, but none while one is alive.
         sweeper = threading.Thread(target=self._sweep, args=[self._local.timer.function], daemon=True)
         self._local.timer = sweeper  # type: ignore[assignment]
@@ -41,22 +44,22 @@ class Store:
                 redis_url, wrap_exceptions=True, socket_connect_timeout=1, socket_timeout=2
             )
 
-    def call(self, method: str, *arguments: Any, anonymous: bool = False) -> Any:
-        # After a failure Redis is left alone for a while, or every vote would wait for the timeout.
-        if time.monotonic() >= self._retry_at:
-            lock: AbstractContextManager[Any] = (
-                self._local_lock if self.storage is self._local else nullcontext()
-            )
-            try:
-                with lock:
-                    return getattr(self.storage, method)(*arguments)
-            except StorageError as error:
-                self._retry_at = time.monotonic() + RETRY_SECONDS
-                logger.error("Redis is out of reach, so anonymous calls are refused: %s", error.storage_error)
-        if anonymous:
-            raise Unavailable("The site cannot take visitors just now. Please try again in a few minutes.")
+    def run(self, action: Callable[[Any], T], *, anonymous: bool = False) -> T:
+        """Call `action` with the storage that is in use."""
+        if self.storage is not self._local:
+            # After a failure Redis is left alone for a while, or every vote would wait for the timeout.
+            if time.monotonic() >= self._retry_at:
+                try:
+                    return action(self.storage)
+                except StorageError as error:
+                    self._retry_at = time.monotonic() + RETRY_SECONDS
+                    logger.error("Redis is out of reach, so visitors are refused: %s", error.storage_error)
+            if anonymous:
+                raise Unavailable(
+                    "The site cannot take visitors just now. Please try again in a few minutes."
+                )
         with self._local_lock:
-            return getattr(self._local, method)(*arguments)
+            return action(self._local)
 
     def _sweep(self, forget_expired: Callable[[], None]) -> None:
         while True:
@@ -77,7 +80,7 @@ def limiter() -> Store:
 def reachable() -> bool:
     """Whether limits are being counted where all web processes see them."""
     with suppress(Unavailable):
-        limiter().call("get", "probe", anonymous=True)
+        limiter().run(lambda storage: storage.get("probe"), anonymous=True)
         return True
     return False
 
@@ -94,13 +97,13 @@ class Tally:
         self._key, self._seconds = _key(*name), seconds
 
     def add(self, amount: int = 1) -> int:
-        return limiter().call("incr", self._key, self._seconds, amount)
+        return limiter().run(lambda storage: storage.incr(self._key, self._seconds, amount))
 
     def read(self) -> int:
-        return limiter().call("get", self._key)
+        return limiter().run(lambda storage: storage.get(self._key))
 
     def clear(self) -> None:
-        limiter().call("clear", self._key)
+        limiter().run(lambda storage: storage.clear(self._key))
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,39 +120,29 @@ class Limit:
     counter: bool = False
 
 
-class _Window:
-    def __init__(self, limit: Limit, amount: int, cost: int, anonymous: bool) -> None:
-        self.limit, self.amount, self.cost, self.anonymous = limit, amount, cost, anonymous
-        self.moving = not limit.counter and amount <= LARGEST_MOVING_WINDOW
-        self.key = _key(limit.what, limit.who, self.moving)
+class _Window(RateLimitItemPerSecond):
+    __slots__ = ["limit", "moving", "strategy"]
 
-    def has_room(self) -> bool:
-        return (self._entries()[1] if self.moving else self._call("get")) + self.cost <= self.amount
+    def __init__(self, limit: Limit, amount: int, storage: Any) -> None:
+        super().__init__(amount, limit.seconds)
+        self.limit, self.moving = limit, not limit.counter and amount <= LARGEST_MOVING_WINDOW
+        self.strategy = (MovingWindowRateLimiter if self.moving else FixedWindowRateLimiter)(storage)
 
-    def take(self) -> bool:
-        if self.moving:
-            return self._call("acquire_entry", self.amount, self.limit.seconds, self.cost)
-        if self._call("incr", self.limit.seconds, self.cost) <= self.amount:
-            return True
-        self.give_back()
-        return False
+    def key_for(self, *identifiers: object) -> str:
+        """Without the amount, so that changing a limit does not start the count again."""
+        return _key(self.limit.what, self.limit.who, self.moving)
 
-    def give_back(self) -> None:
+    def give_back(self, cost: int) -> None:
+        add, key, seconds = self.strategy.storage.incr, self.key_for(), self.limit.seconds
         # A period that has just ended would otherwise leave the next one in credit.
-        if not self.moving and self._call("incr", self.limit.seconds, -self.cost) < 0:
-            self._call("incr", self.limit.seconds, self.cost)
+        if not self.moving and add(key, seconds, -cost) < 0:
+            add(key, seconds, cost)
 
     def refusal(self) -> Limited:
-        end = self._entries()[0] + self.limit.seconds if self.moving else self._call("get_expiry")
-        message = f"The limit of {self.amount:,} {self.limit.what} is reached."
         # Redis gives a counter's time to the nearest second.
-        return Limited(message, retry_after=min(end - time.time() + 0.5, self.limit.seconds))
-
-    def _entries(self) -> tuple[float, int]:
-        return self._call("get_moving_window", self.amount, self.limit.seconds)
-
-    def _call(self, method: str, *arguments: Any) -> Any:
-        return limiter().call(method, self.key, *arguments, anonymous=self.anonymous)
+        wait = self.strategy.get_window_stats(self).reset_time - time.time() + 0.5
+        message = f"The limit of {self.amount:,} {self.limit.what} is reached."
+        return Limited(message, retry_after=min(wait, self.limit.seconds))
 
 
 def charge_all(limits: Sequence[Limit], *, cost: int = 1, anonymous: bool = False) -> None:
@@ -157,16 +150,20 @@ def charge_all(limits: Sequence[Limit], *, cost: int = 1, anonymous: bool = Fals
 
     An `anonymous` call is refused while Redis is out of reach.
     """
-    windows = _windows(limits, cost, anonymous)
-    if anonymous and not windows:
-        limiter().call("get", "probe", anonymous=True)
-    if len(windows) > 1 and (full := [window.refusal() for window in windows if not window.has_room()]):
-        raise max(full, key=lambda refusal: refusal.retry_after)
-    for taken, window in enumerate(windows):
-        if not window.take():
-            for earlier in windows[:taken]:
-                earlier.give_back()
-            raise window.refusal()
+
+    def take(storage: Any) -> None:
+        windows = _windows(limits, storage)
+        if anonymous and not windows:
+            storage.get("probe")
+        if len(windows) > 1 and (full := [one for one in windows if not one.strategy.test(one, cost=cost)]):
+            raise max((window.refusal() for window in full), key=lambda refusal: refusal.retry_after)
+        for tried, window in enumerate(windows, 1):
+            if not window.strategy.hit(window, cost=cost):
+                for charged in windows[:tried]:  # A counter counts even the hit that it refuses.
+                    charged.give_back(cost)
+                raise window.refusal()
+
+    limiter().run(take, anonymous=anonymous)
 
 
 def charge(
@@ -183,9 +180,13 @@ def charge(
 
 def refund(limits: Sequence[Limit]) -> None:
     """Take back one charge. Only counters can."""
-    for window in _windows(limits, 1, False):
-        window.give_back()
+
+    def give_back(storage: Any) -> None:
+        for window in _windows(limits, storage):
+            window.give_back(1)
+
+    limiter().run(give_back)
 
 
-def _windows(limits: Sequence[Limit], cost: int, anonymous: bool) -> list[_Window]:
-    return [_Window(limit, limit.amount, cost, anonymous) for limit in limits if limit.amount is not None]
+def _windows(limits: Sequence[Limit], storage: Any) -> list[_Window]:
+    return [_Window(limit, limit.amount, storage) for limit in limits if limit.amount is not None]
