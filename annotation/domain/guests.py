@@ -111,9 +111,11 @@ def outcome(guest: Guest, *, out_of_work: bool = False) -> str:
         given.filter(ended=None) | given.filter(ended=Vote.Ended.ROUND)
     ).count() >= guest.link.votes_per_guest:
         return Outcome.DONE
-    if member.limit_overrides[pace.UNTIL] < time.time():
+    at_work = stage in ("passed", "not_needed")
+    # After the link has expired, the labelling screen may still have votes to send.
+    if member.limit_overrides[pace.UNTIL] + at_work * pace.OUTBOX_GRACE < time.time():
         return Outcome.NO_WORK
-    if out_of_work and stage in ("passed", "not_needed") and not queue.serve(member=member):
+    if out_of_work and at_work and not queue.serve(member=member):
         return Outcome.NO_WORK
     return ""
 

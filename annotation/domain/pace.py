@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from accounts import limits
-from accounts.limits import DAY, HOUR, MINUTE, Limit, Tally
+from accounts.limits import DAY, MINUTE, Limit, Tally
 from annotation.domain import labels, rules
 from annotation.domain.holdings import FULL, LOW, NEWCOMER_ITEMS, Holdings, Target
 from annotation.models import Member, Vote
@@ -13,12 +13,10 @@ from labelwright.errors import Forbidden, Limited
 
 # A guest's terms, kept among their limit overrides: how many votes, and until when they get new items.
 VOTES_IN_ALL, UNTIL = "votes_in_all", "until"
-OUTBOX_GRACE = HOUR
+OUTBOX_GRACE = DAY
 # A guest who only skips must not get to read the whole project.
 SERVED_PER_VOTE = 3
 
-# A longer minimum time only makes people wait: beating it does not show that they cannot have read.
-INHUMAN_SECONDS = 0.5
 # Several tabs or threads may have sent the same vote before any of them heard of the wait.
 SENDERS = 4
 
@@ -76,14 +74,15 @@ def admit(holdings: Holdings, vote: Vote) -> None:
 
 @contextmanager
 def watch(member: Member, item_id: int) -> Iterator[None]:
-    """Judge refusals. It goes round the transaction, which a refusal rolls back."""
+    """Strike a member who sends a vote again while told to wait. Being refused is in itself no offence.
+
+    It goes round the transaction, which a refusal rolls back.
+    """
     try:
         yield
     except Limited as refusal:
-        if refusal.code == "too_fast" and limit_of(member, "min_seconds") <= INHUMAN_SECONDS:
-            rules.strike(member, "hasty_votes")
-        elif Tally("told to wait", member.pk, item_id, seconds=refusal.retry_after).add() > SENDERS:
-            rules.strike(member, "ignored_waits")
+        if Tally("told to wait", member.pk, item_id, seconds=refusal.retry_after).add() > SENDERS:
+            rules.strike(member, "hasty_votes" if refusal.code == "too_fast" else "ignored_waits")
         raise
 
 
@@ -100,7 +99,9 @@ def _reading_time(holdings: Holdings, target: Target) -> Iterator[None]:
         return
     clock = Tally("reading clock", holdings.member.pk, seconds=DAY)
     before = clock.read()
-    finished = max(before / 1000, issued_at) + seconds
+    # It can be ahead only if Redis came back between a reading and an addition, and then says nothing.
+    last = before / 1000 if before / 1000 <= holdings.now else 0
+    finished = max(last, issued_at) + seconds
     if finished > holdings.now:
         message = f"Each item takes at least {seconds:g} seconds here."
         raise Limited(message, retry_after=finished - holdings.now, code="too_fast")

@@ -1,11 +1,13 @@
 """What a guest sees around the labelling screen: consent, the convention and the way out."""
 
+from math import ceil
 from typing import Any
 
 from django import forms
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import client_address
@@ -14,7 +16,7 @@ from annotation.domain import conventions, guests, labels, qualification
 from annotation.models import Member, Role
 from annotation.models.crowd import Guest, GuestLink, Outcome
 from annotation.views.base import go, page, project_page
-from labelwright.errors import Forbidden, NotFound
+from labelwright.errors import Forbidden, Limited, NotFound, Unavailable
 from labelwright.forms import posted
 
 
@@ -41,6 +43,7 @@ def door(request: Any, token: str) -> HttpResponse:
     form = ConsentForm(**posted(request))
     if participant or not link.needs_id:
         del form.fields["participant"]
+    context = {"link": link, "project": link.project, "form": form, "previewing": previewing}
     try:
         if form.is_valid():
             if previewing:
@@ -52,7 +55,11 @@ def door(request: Any, token: str) -> HttpResponse:
         guests.check_door(link, participant)
     except guests.TurnedAway as reason:
         return _exit(request, link, Outcome.NO_WORK, participant, reason=str(reason))
-    context = {"link": link, "project": link.project, "form": form, "previewing": previewing}
+    except (Limited, Unavailable) as delay:
+        # From the same page they can try again, or leave with a code.
+        context |= {"delay": delay, "minutes": ceil(getattr(delay, "retry_after", 0) / 60)}
+        shown = render_to_string("guests/consent.html", context, request)
+        return HttpResponse(shown, status=delay.status, headers=delay.headers)
     return render(request, "guests/consent.html", context)
 
 

@@ -56,7 +56,7 @@ class RulesForm(forms.ModelForm):
         }
         help_texts = {
             "gold_misses": "And only once guessing explains their gold answers far better than honest work does.",
-            "hasty_votes": "Within ten minutes, under a minimum time per item of half a second or less.",
+            "hasty_votes": "Within ten minutes, and only if they do not wait when told to.",
             "ignored_waits": "Within ten minutes. Nothing counts against a client that waits when it is told to.",
         }
 

@@ -210,8 +210,9 @@ def test_revoking_leads_guests_at_work_to_their_exit(project, link, lead):
 def test_after_expiry_the_outbox_is_still_taken_but_nothing_new_is_served(link):
     guest = enter(link)
     guest.call("queue/")
-    Member.objects.update(limit_overrides=guest.member.limit_overrides | {"until": time.time() - 60})
+    Member.objects.update(limit_overrides=guest.member.limit_overrides | {"until": time.time() - 7200})
 
+    assert guest.client.get(exit_path(guest)).status_code == 302  # As when they open the link again.
     assert guest.label(50) == 10
     assert code_for(guest, "done") == "NO_WORK"
 
@@ -223,6 +224,8 @@ def test_sign_ups_are_limited_by_address(project, link):
     refused = Client().post(f"{link.get_absolute_url()}?workerId=p2", HTTP_X_FORWARDED_FOR="192.0.2.1")
 
     assert (refused.status_code, refused.has_header("Retry-After")) == (429, True)
+    assert 'name="decline"' in refused.text
+    assert "You can begin in" in refused.text
     enter(link, "p2", REMOTE_ADDR="192.0.2.1")
 
 

@@ -9,7 +9,7 @@ import pytest
 from django.test import Client
 
 from accounts import limits
-from annotation.domain import holdings, moderation, public_ids, rules
+from annotation.domain import holdings, moderation, pace, public_ids, rules
 from annotation.models import Vote
 from tests.annotation.crowd_factories import Worker, add_items, enter, make_link
 from tests.factories import api_client, api_url, make_member, make_project
@@ -46,9 +46,20 @@ def end_wait(person):
     limits.Tally("told to wait", person.member.pk, item, seconds=1).clear()
 
 
+def hammer(script, clock):
+    """Ten seconds of sending without a pause, whatever the answer."""
+    for _ in range(10):
+        script.label(10)
+        for _ in range(pace.SENDERS):
+            script.vote()
+        clock.now += 1
+        next_second(script)
+
+
 @pytest.fixture
 def clock(monkeypatch):
-    """The queue's clock, which stands still until the test moves it. The limit store keeps its own."""
+    """The queue's clock, which stands still until the test moves it. Waits last until the test ends them."""
+    monkeypatch.setattr(pace, "Tally", lambda *name, seconds: limits.Tally(*name, seconds=limits.DAY))
     stopped = SimpleNamespace(now=time.time(), time=lambda: stopped.now)
     monkeypatch.setattr(holdings, "time", stopped)
     return stopped
@@ -149,17 +160,48 @@ def test_an_outbox_that_empties_after_an_hour_offline_loses_no_vote(clock):
 @pytest.mark.parametrize(("role", "standing"), [("annotator", "paused"), ("lead", "good")])
 def test_someone_who_keeps_answering_too_fast_is_paused(clock, role, standing):
     script = worker(role=role, min_seconds=0.3)
+    assert script.standing == "good"
 
-    for _ in range(10):
-        assert script.standing == "good"
-        script.label(10)
-        clock.now += 1
-        next_second(script)
+    hammer(script, clock)
 
     assert script.standing == standing
 
 
-@pytest.mark.parametrize("settings", [{"votes_per_minute": 2}, {"min_seconds": 5}])
+def test_a_script_at_full_speed_that_waits_as_told_loses_no_vote(clock):
+    script = worker(min_seconds=0.3)
+    script.call("queue/")
+
+    while script.held:
+        if (response := script.vote()).status_code != 200:
+            assert response.status_code == 429
+            clock.now += int(response["Retry-After"])
+            end_wait(script), next_second(script)
+
+    assert (Vote.objects.counted(script.member.project).count(), script.standing) == (60, "good")
+
+
+def test_null_lifts_a_limit_and_its_pause(clock):
+    script = worker(min_seconds=0.3, votes_per_minute=2)
+    project = script.member.project
+    lifted = {"min_seconds": None, "votes_per_minute": None}
+
+    assert api_client(make_member(project, "lead")).patch(api_url(project, ""), lifted).status_code == 200
+
+    assert (script.label(60), script.standing) == (60, "good")
+
+
+def test_a_reading_clock_that_was_added_to_in_two_stores_holds_nobody_up(clock):
+    ann = worker(min_seconds=2)
+    ann.call("queue/")
+    limits.Tally("reading clock", ann.member.pk, seconds=600).add(int(2000 * clock.now))
+
+    clock.now += 5
+
+    assert ann.label(9) == 2
+    assert ann.vote()["Retry-After"] in ("1", "2")
+
+
+@pytest.mark.parametrize("settings", [{"votes_per_minute": 2}, {"min_seconds": 5}, {"min_seconds": 0.3}])
 def test_only_a_client_that_ignores_retry_after_is_paused(clock, settings):
     ann = worker(**settings)
     bob = Worker(make_member(ann.member.project))
@@ -188,10 +230,7 @@ def test_a_rule_that_is_switched_off_pauses_nobody(clock):
         "sign_ups_per_hour": 30,
     }
 
-    for _ in range(15):
-        script.label(10)
-        clock.now += 1
-        next_second(script)
+    hammer(script, clock)
 
     assert script.standing == "good"
 
@@ -257,3 +296,16 @@ def test_32_threads_on_two_web_processes_get_exactly_50_votes_in(own_redis, sett
         stored = site.python("from annotation.models import Vote; print(Vote.objects.count())")
 
     assert (statuses, int(stored)) == ({200: 50, 429: 46}, 50)
+
+
+def test_a_figure_that_is_no_number_is_refused(project, lead, annotator):
+    client = api_client(lead)
+    add_items(project, 5)
+
+    responses = [
+        client.patch(api_url(project, ""), {"min_seconds": "nan"}),
+        client.put(api_url(project, f"members/{annotator.pk}/limits/"), {"min_seconds": "nan"}),
+        client.post(api_url(project, "batches/"), {"platform": "mturk", "gold_share": "nan"}),
+    ]
+
+    assert [response.status_code for response in responses] == [400] * 3
