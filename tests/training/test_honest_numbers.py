@@ -12,7 +12,6 @@ from labelwright.errors import Conflict
 from tests.factories import answer, api_client, api_url, make_items, make_member, make_votes
 from tests.training.run_factories import CUES, import_rows, labelled_project, reviews, trained_run
 from training.domain import deployments, run_files, run_results, runs
-from training.views.run_dashboard import Dashboard
 
 pytestmark = pytest.mark.django_db
 
@@ -99,8 +98,10 @@ def test_a_run_on_any_other_split_is_an_experiment_that_cannot_be_deployed(tmp_p
     with pytest.raises(Conflict, match="experiment"):
         deployments.deploy(run=run, actor=None, reason="I insist")
     assert runs.reproduce(run=run, actor=None).is_experiment
-    assert own & {error["item"] for error in run_files.report(run)["worst_errors"]}
-    assert not own & {error["item"].pk for error in Dashboard(run).worst_errors()}
+    doubted = {error["item"] for error in run_files.report(run)["worst_errors"]}
+    assert own & set(run_files.out_of_fold(run).item_ids)
+    assert doubted
+    assert not own & doubted
 
 
 def test_test_labels_change_the_score_and_nothing_that_was_learnt_or_chosen():

@@ -3,7 +3,7 @@ import time
 import pytest
 from django.core.files.storage import default_storage
 
-from annotation.domain import rulings
+from annotation.domain import erasing, rulings
 from annotation.models import Item, Label, Project
 from labelwright import jobs
 from labelwright.errors import Conflict, Refused
@@ -132,6 +132,30 @@ def test_progress_rises_to_the_end():
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("moment", ["Checking the data", "Publishing the dashboard"])
+def test_erasing_an_item_cancels_a_run_that_holds_it_however_late(moment):
+    project = labelled_project()
+    run, ids = queued(project), [Item.objects.first().pk]
+
+    def erase(fraction, message):
+        if message == moment:
+            erasing.erase(project=project, item_ids=ids, actor=None, runs=[])
+
+    jobs.run(run.job_id, erase)
+    assert runs.find(project, 1).state == "cancelled"
+    assert not any(run_files.exists(run, name) for name in (run_files.SNAPSHOT, run_files.MODEL))
+
+
+def test_erasing_cancels_a_waiting_reproduction_but_not_a_run_that_has_yet_to_freeze():
+    project = labelled_project()
+    runs.reproduce(run=trained_run(project, automatic=True), actor=None)
+    queued(project, automatic=True)
+    erasing.erase(project=project, item_ids=[Item.objects.first().pk], actor=None, runs=[1])
+    run_jobs()
+    assert [run.state for run in runs.of(project)] == ["done", "cancelled", "done"]
+    assert runs.latest(project).summary["sizes"]["items"] == 89
+
+
 def test_a_running_run_stops_when_cancelled_and_leaves_no_files():
     project = labelled_project()
     run = queued(project, here=True)

@@ -29,7 +29,7 @@ def test_json_has_the_public_names_and_deploy_deploys():
     assert runs.find(project, 1).curve_job.state == "queued"
 
 
-def test_a_run_that_the_gate_refuses_is_still_printed():
+def test_a_run_that_the_gate_refuses_is_still_printed(tmp_path):
     project, out = labelled_project(), io.StringIO()
     plans.update(
         project=project,
@@ -38,7 +38,8 @@ def test_a_run_that_the_gate_refuses_is_still_printed():
         masked=["lovely", "delicious", "superb", "awful", "bland", "rude", "stale", "friendly"],
     )
     with pytest.raises(CommandError, match="does not pass the gate"):
-        train("--model", "keywords", "--deploy", "--json", out=out)
+        train("--model", "keywords", "--deploy", "--json", "--report", str(tmp_path / "run.html"), out=out)
+    assert "misses the goal" in (tmp_path / "run.html").read_text("utf-8")
     assert json.loads(out.getvalue())["verdict"]["status"] == "missed"
     assert deployments.current(project) is None
 

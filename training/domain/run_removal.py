@@ -22,16 +22,17 @@ def learned_from(*, project: Project, item_ids: Sequence[int]) -> list[int]:
 
 def erase(*, project: Project, item_ids: Sequence[int]) -> None:
     """Models keep what they learned: only deleting the run removes that."""
-    # A run in progress may hold the texts in memory, and would store them again.
-    for run in runs.of(project).in_progress().filter(job__started_at__isnull=False):
-        runs.cancel(run=run)
+    # A run in progress may hold the texts in memory, and a waiting reproduction may be about to copy them.
+    with locked(project):
+        for run in runs.of(project).in_progress().exclude(job__attempts=0, reproduces=None):
+            runs.cancel(run=run)
+            run_files.remove(run)
     embeddings.forget(project=project, item_ids=item_ids)
     if check := plans.of(project).check_job:
         TrainingPlan.objects.filter(project=project).update(check_job=None)
         check.delete()
     for run, snapshot in _holding(project, item_ids):
-        if run.finished_at:
-            _erase_from_results(run, set(item_ids))
+        _erase_from_results(run, set(item_ids))
         # The snapshot goes last, since it is what finds the run if this has to be done again.
         rest = snapshot.without(item_ids)
         run_files.write_snapshot(run, rest)
@@ -52,7 +53,8 @@ def delete(*, run: Run, actor: Member | None) -> None:
 
 
 def _holding(project: Project, item_ids: Sequence[int]) -> Iterator[tuple[Run, Dataset]]:
-    for run in runs.of(project):
+    """Only finished runs: one that is cancelled or fails removes its own files."""
+    for run in runs.of(project).finished():
         if run_files.exists(run, run_files.SNAPSHOT):
             snapshot = run_files.snapshot(run)
             if np.isin(snapshot.ids, item_ids).any():

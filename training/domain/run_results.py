@@ -74,11 +74,10 @@ def automation(run: Run, precision: float) -> dict[str, Any]:
 
 
 def explain(run: Run, *, text: str, columns: dict[str, Any], label_id: int | None = None) -> dict[str, Any]:
-    model = predictors.model_of(run)
-    if label_id is not None and label_id not in model.label_ids:
+    predictor = predictors.Predictor(run)
+    if label_id is not None and label_id not in predictor.model.label_ids:
         raise Refused(f"Run {run.number} has no label with the id {label_id}.")
-    with predictors.refusing():
-        return model.explain(text, columns, label_id)
+    return predictor.explain(text, columns, [] if label_id is None else [label_id])
 
 
 def scored_items(

@@ -11,12 +11,12 @@ from django.utils import timezone
 from annotation.domain import audit, labels
 from annotation.domain.access import DELETING
 from annotation.domain.locks import locked
-from annotation.models import Member, Project
+from annotation.models import Item, Member, Project
 from annotation.models.projects import new_token
 from labelwright import jobs
 from labelwright.errors import Conflict, NotFound, Refused
 from labelwright.models import Job
-from training.domain import embeddings, plans, run_files, snapshots, studies
+from training.domain import embeddings, feedback_twins, plans, run_files, snapshots, studies
 from training.learn.dataset import Dataset
 from training.learn.metrics import compare_runs
 from training.learn.progress import part
@@ -170,6 +170,11 @@ def _train(run: Run, progress: jobs.Progress) -> None:
         result = train(dataset, settings, vectors, part(progress, 0.6 if vectors else 0.05, 0.98))
     progress(0.98, "Publishing the dashboard")
     report = result.report
+    if run.is_experiment:  # It may train on test items, whose labels no model may call into question.
+        errors = report["worst_errors"]
+        doubted = Item.objects.filter(pk__in=[error["item"] for error in errors], is_test=False)
+        allowed = set(doubted.values_list("pk", flat=True))
+        report["worst_errors"] = [error for error in errors if error["item"] in allowed]
     run_files.write(run, run_files.MODEL, result.model.to_bytes())
     run_files.write(run, run_files.HOLDOUT, result.holdout.to_bytes())
     run_files.write(run, run_files.OUT_OF_FOLD, result.out_of_fold.to_bytes())
@@ -182,8 +187,12 @@ def _train(run: Run, progress: jobs.Progress) -> None:
         "accuracy": report["holdout"]["accuracy"],
         "warnings": [warning["kind"] for warning in report["warnings"]],
     }
-    run.finished_at = timezone.now()
-    run.save(update_fields=["summary", "finished_at"])
+    with locked(run.project):
+        # Erasing items cancels the run, and that must not go unheard between two heartbeats.
+        if Job.objects.filter(pk=run.job_id, cancel_requested=True).exists():
+            raise jobs.Cancelled
+        run.finished_at = timezone.now()
+        run.save(update_fields=["summary", "finished_at"])
 
 
 def _snapshot(run: Run, settings: Settings) -> Dataset:
@@ -194,5 +203,6 @@ def _snapshot(run: Run, settings: Settings) -> Dataset:
         dataset = run_files.snapshot(run.reproduces)
     else:
         dataset = snapshots.freeze(project=run.project, split=run.split, seed=settings.seed)
+        dataset = feedback_twins.dropped_from(dataset, project=run.project, settings=settings)
     run_files.write_snapshot(run, dataset)
     return dataset

@@ -153,8 +153,7 @@ class Dashboard:
         return run_results.result_of(self.run.candidates_job)
 
     def worst_errors(self) -> list[Row]:
-        # An experiment may train on test items, whose labels no model may call into question.
-        return [row for row in with_items(self.run, self.report["worst_errors"]) if not row["item"].is_test]
+        return with_items(self.run, self.report["worst_errors"])
 
     def _named(self, row: Row) -> Row:
         return row | {"label": self.known[row["label"]]}

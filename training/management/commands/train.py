@@ -63,14 +63,14 @@ class Command(commands.Command):
             self.write_json(results)
         else:
             self._print(results)
-        if options["deploy"]:
-            deployments.deploy(run=run, actor=None)
-            self.note(f"Run {run.number} is deployed.")
         if file := options["report"]:
             try:
                 file.write_text(run_reports.html(run), "utf-8")
             except OSError as error:
                 raise Refused(f"Cannot write {file}: {error.strerror}.") from error
+        if options["deploy"]:
+            deployments.deploy(run=run, actor=None)
+            self.note(f"Run {run.number} is deployed.")
 
     def _check(self, project: Project, settings: dict[str, Any], options: dict[str, Any]) -> None:
         if any(options.get(name) for name in ("deploy", "compare", "report", *EXPERIMENT)):
@@ -103,6 +103,8 @@ class Command(commands.Command):
             "",
             f"{'Precision':24}{'Recall':24}{'F1':24}{'Items':>7}  Label",
         ]
+        if results["experiment"]:
+            lines.insert(1, "This is an experiment on a split of its own, so it cannot be deployed.")
         macro = holdout["macro"] | {"support": holdout["size"], "label": None}
         for row in [*holdout["labels"], macro]:
             figures = "".join(f"{_figure(row[name]):24}" for name in ("precision", "recall", "f1"))
