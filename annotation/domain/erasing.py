@@ -4,16 +4,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from annotation.domain import audit, search_index, slots
+from annotation.domain import audit, qualification, refused_copies, search_index, slots
 from annotation.domain.label_changes import MAX_EXAMPLE
 from annotation.domain.locks import locked
 from annotation.models import Item, Member, Project
 from annotation.models.erasures import ErasedItem
+from annotation.models.imports import ImportChange
 from annotation.models.projects import new_token
 
 CHUNK = 1000
+# Refused rows are read once for so many items.
+SOUGHT_AT_ONCE = 30_000
+MAX_DUPLICATES = 20
 # Rewriting a larger SQLite file would keep people from labelling for too long.
 REWRITE_BYTES = 500 * 2**20
 
@@ -28,6 +33,14 @@ def runs_that_learned(project: Project, item_ids: Sequence[int]) -> list[int]:
     return sorted({number for _, numbers in answers for number in numbers or ()})
 
 
+def duplicates_left(project: Project, items: QuerySet[Item]) -> list[int]:
+    """Some of the other items with the same texts. Removed ones count, though no search shows them."""
+    twins = Item.objects.filter(
+        project=project, origin__published=True, fingerprint__in=items.values("fingerprint")
+    )
+    return list(twins.exclude(pk__in=items).order_by("pk").values_list("pk", flat=True)[:MAX_DUPLICATES])
+
+
 def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, runs: Sequence[int]) -> None:
     """Safe to run again after a crash. `runs` are those that learned from the items, for the log."""
     # Out of sight first, so that no new run or export takes a copy while the old ones are removed.
@@ -35,9 +48,12 @@ def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, ru
         with locked(project):
             items.update(removed=True, wanted=0, slots=0)
     erasing.send(sender=None, project=project, item_ids=list(item_ids))
+    for items in _chunks(project, item_ids, SOUGHT_AT_ONCE):
+        refused_copies.blank(project, texts=_texts(items), refs=items.values_list("ref", flat=True))
     for items in _chunks(project, item_ids):
         with locked(project):
-            _forget_examples(project, {_gist(text) for text in items.values_list("text", flat=True)})
+            _forget_examples(project, set(map(_gist, _texts(items))))
+            qualification.drop_questions(project=project, items=items)
             keys = items.values_list("key", flat=True)
             ErasedItem.objects.bulk_create(
                 (ErasedItem(project=project, key=key) for key in keys), ignore_conflicts=True
@@ -52,9 +68,17 @@ def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, ru
     _overwrite_free_space()
 
 
-def _chunks(project: Project, item_ids: Sequence[int]) -> Iterator[Any]:
-    for start in range(0, len(item_ids), CHUNK):
-        yield Item.objects.filter(project=project, pk__in=list(item_ids[start : start + CHUNK]))
+def _chunks(project: Project, item_ids: Sequence[int], size: int = CHUNK) -> Iterator[Any]:
+    for start in range(0, len(item_ids), size):
+        yield Item.objects.filter(project=project, pk__in=list(item_ids[start : start + size]))
+
+
+def _texts(items: QuerySet[Item]) -> Iterator[str]:
+    """With those that they had before an import replaced them."""
+    yield from items.values_list("text", flat=True).iterator(250)
+    replaced = ImportChange.objects.filter(item__in=items, part=ImportChange.Part.CONTENT)
+    for contents in replaced.values_list("old", "new").iterator(250):
+        yield from (content[0] for content in contents if content)
 
 
 def _gist(text: str) -> str:

@@ -7,10 +7,11 @@ from itertools import zip_longest
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 
 from annotation.domain import audit, gold, labels, projects
 from annotation.domain.locks import locked
-from annotation.models import Member, Project
+from annotation.models import Item, Member, Project
 from annotation.models.quality import Exam, ExamQuestion, GoldNote
 from labelwright.errors import Conflict, Refused
 
@@ -115,10 +116,24 @@ def answer(*, member: Member, number: int, answer: str) -> Status:
         question.answer, question.right = answer, void or labels.of(project).current(key or "") == answer
         question.save(update_fields=["answer", "right"])
         if number == len(before.questions):
-            passed = before.reaches(exam(project).pass_mark)
-            result = f"{'Passed' if passed else 'Failed'} the test with {before.right} of {len(before.test)}"
-            _set_qualified(member, passed, None, result)
+            _mark(member, before)
     return status(member)
+
+
+def drop_questions(*, project: Project, items: QuerySet[Item]) -> None:
+    """Call it under the lock before the items are deleted. Whoever has no other question left is marked now."""
+    waiting = ExamQuestion.objects.filter(right=None)
+    finished = project.members.filter(pk__in=waiting.filter(item__in=items).values("member")).exclude(
+        pk__in=waiting.exclude(item__in=items).values("member")
+    )
+    for member in finished.filter(qualified=False):
+        taken = status(member)
+        if all(question.right is None for question in taken.test):
+            member.exam_questions.all().delete()  # Nothing was tested, so they start again.
+            continue
+        for question in taken.questions:
+            question.right = question.right is not False  # As with any void question.
+        _mark(member, taken)
 
 
 def lesson(project: Project, question: ExamQuestion) -> dict[str, Any] | None:
@@ -147,6 +162,12 @@ def allow_retake(*, member: Member, actor: Member) -> None:
     with locked(member.project):
         member.exam_questions.all().delete()
         _set_qualified(member, False, actor, "Allowed to take the test again")
+
+
+def _mark(member: Member, taken: Status) -> None:
+    passed = taken.reaches(exam(member.project).pass_mark)
+    result = f"{'Passed' if passed else 'Failed'} the test with {taken.right} of {len(taken.test)}"
+    _set_qualified(member, passed, None, result)
 
 
 def _set_qualified(member: Member, qualified: bool, actor: Member | None, summary: str) -> None:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from rest_framework import serializers
 
 from annotation.api.item_input import MAX_IDS, Ids, ItemFilter, for_page
-from annotation.domain import bulk, labels
+from annotation.domain import bulk, erasing, labels
 from annotation.models import Member, Role
 from annotation.views.base import go, page, project_page
 from labelwright.errors import Refused
@@ -40,8 +40,8 @@ def act(request: HttpRequest, member: Member) -> HttpResponse:
     # If more items have come to match since they were asked, they are asked again.
     if action == "erase" and given.get("confirmed") != items.count():
         plan = bulk.preview_erasure(actor=member, items=items)
-        sample = items.order_by("pk")[:5]
-        return page(request, member, "items/erase.html", given=given, plan=plan, sample=sample, back=back)
+        shown = {"sample": items.order_by("pk")[:5], "duplicates": erasing.duplicates_left(project, items)}
+        return page(request, member, "items/erase.html", given=given, plan=plan, back=back, **shown)
     chosen = [labels.of(project).with_id(pk) for pk in given.get("label_ids", ())]
     named = action in bulk.NEED_ANSWER and (chosen or given["none_of_these"])
     done = bulk.start(
