@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotation.domain import imports, labels, members
+from annotation.domain import exports, imports, labels, members
 from annotation.formats.writers import FORMATS, Dataset, excel
 from annotation.models import Item, Vote
 from annotation.views.downloads import download
@@ -214,3 +214,42 @@ def test_a_broken_download_lets_go_of_its_rows():
     for close in response._resource_closers:  # `response.close()` would also close the test's connection.
         close()
     assert next(rows, None) is None
+
+
+@pytest.mark.parametrize("format", WHOLE_FORMATS)
+@pytest.mark.parametrize("flags", [(), ("--votes",)])
+def test_awkward_ids_and_labels_come_back(db, tmp_path, format, flags):
+    names = ["NA", "None", "null", "a/b", "[x]", "a, b", "a;b", "007", "-1", "true", "'=q", "skip", "1e5"]
+    refs = ["NA", "007", "7", "7.0", "1e5", "=1", "'=1", "true", "2024-01-31", "9" * 25, "a,b", "Total", "é"]
+    project = make_project(names)
+    ann = make_member(project, name="ann")
+    for ref, name in zip(refs, names, strict=True):
+        make_votes(project, [(ann, *make_items(project, [f"text {ref}"], ref=ref), name)])
+    copy = imported_again(command(tmp_path, project, format, *flags))
+    back = lines(command(tmp_path, copy, "jsonl").read_bytes())
+    assert [(row["id"], *row["labels"]) for row in back] == list(zip(refs, names, strict=True))
+
+
+@pytest.mark.parametrize("group", [None, "shop 1"])
+def test_an_own_column_called_group_is_not_the_group(db, tmp_path, group):
+    project = make_project(columns=["group"])
+    make_items(project, ["soup"], imported=["mixed"], data={"group": "A"}, group=group)
+    item = Item.objects.get(project=imported_again(command(tmp_path, project, "csv")))
+    assert (item.data, item.group) == ({"original_group": "A"}, group)
+
+
+def test_a_column_that_is_filled_late_gets_a_value_at_the_top(project, annotator, export, monkeypatch):
+    early = make_items(project, ["a", "b", "c"])
+    make_items(project, ["twin", "twin"], imported=[None, "mixed"], fingerprint=0)
+    late = make_items(project, ["named"], ref="7")
+    make_items(project, ["last"], imported=["mixed"])
+
+    def texts(**query):
+        return " ".join(row["text"] for row in lines(export(format="jsonl", **query)))
+
+    assert texts() == "a b c twin twin named last"
+    monkeypatch.setattr(exports, "SAMPLED_ROWS", 3)
+    assert texts() == "twin twin named a b c last"
+    assert pd.read_parquet(io.BytesIO(export(format="parquet")))["text"][0] == "a"
+    make_votes(project, [(annotator, item, "mixed") for item in early + late])
+    assert texts(votes=1) == texts(details=1) == "named a b c"
