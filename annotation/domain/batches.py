@@ -39,6 +39,10 @@ def create(
         ids = list(waiting.order_by("rank").values_list("pk", flat=True)[:size])
         if not ids:
             raise Conflict("No item is waiting for votes, other than those in batches that are still open.")
+        if not (project.shown_columns or waiting.exclude(text="").exists()):
+            raise Refused(
+                "These items have no text. In Settings, choose the columns that annotators may see."
+            )
         wanted = round(len(ids) * gold_share / (1 - gold_share))
         known = list(gold.items(project).order_by("gold_rank").values_list("pk", flat=True)[:wanted])
         batch = Batch.objects.create(project=project, platform=platform, size=len(ids), gold=len(known))
@@ -78,9 +82,7 @@ def _tasks(batch: Batch) -> Iterator[crowd.Task]:
     rows = batch.rows.filter(item__removed=False).order_by("pk")
     fields = ("item__key", "item__text", "item__data", "item__gold_answer")
     for key, text, data, answer in rows.values_list(*fields).iterator():
-        shown = [
-            name for name in (project.shown_columns if text else project.columns) if name in (data or {})
-        ]
+        shown = [name for name in project.shown_columns if name in (data or {})]
         lines = [f"{name}: {to_cell(data[name])}" for name in shown]
         names = None if answer is None else known.names(answer)
         yield crowd.Task(key, "\n".join(filter(None, [*lines, text])), names)

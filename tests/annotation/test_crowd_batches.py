@@ -226,3 +226,14 @@ def test_toloka_joins_several_labels_with_commas_both_ways(tmp_path):
 
     assert [labels.of(project).names(vote.answer) for vote in Vote.objects.all()] == [["food", "service"]] * 3
     assert project.labels.count() == 3
+
+
+def test_workers_see_only_the_columns_that_a_lead_chose(project, lead, tmp_path):
+    make_items(project, [""], data={"title": "Dune", "old_label": "mixed"})
+    type(project).objects.update(columns=["title", "old_label"])
+    refused = api_client(lead).post(api_url(project, "batches/"), {"platform": "mturk"})
+    assert "choose the columns" in refused.json()["detail"]
+
+    type(project).objects.update(shown_columns=["title"])
+
+    assert [task["text"] for task in Platform(project, tmp_path, "mturk").tasks] == ["title: Dune"]
