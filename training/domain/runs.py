@@ -189,7 +189,7 @@ def _train(run: Run, progress: jobs.Progress) -> None:
     }
     with locked(run.project):
         # Erasing items cancels the run, and that must not go unheard between two heartbeats.
-        if Job.objects.filter(pk=run.job_id, cancel_requested=True).exists():
+        if Job.objects.filter(pk=progress.job.pk, cancel_requested=True).exists():
             raise jobs.Cancelled
         run.finished_at = timezone.now()
         run.save(update_fields=["summary", "finished_at"])

@@ -88,6 +88,9 @@ class Dashboard:
             rows.append(self._named(row) | {"judged": judged, "weak": weak})
         return sorted(rows, key=lambda row: (not row["judged"], not row["support"], row["f1"]["value"] or 0))
 
+    def untested(self) -> int:
+        return sum(not row["support"] for row in self.labels)
+
     def keywords(self) -> list[Row]:
         shown = 6 if self.many_labels else 12
         return [
