@@ -35,6 +35,10 @@ def hand_out(*, project: Project, name: str, actor: Member, size: int | None = N
         holdings.refill(most=size or _share(project, member))
         if not holdings.held:
             raise Conflict(f"No item is waiting for a vote from {member.name}.")
+        if not (project.shown_columns or any(holding.text for holding in holdings.held)):
+            raise Refused(
+                "These items have no text. In Settings, choose the columns that annotators may see."
+            )
         for holding in holdings.held:
             holding.expires_at = holdings.now + HELD_DAYS * 86_400
         holdings.save()
@@ -74,7 +78,7 @@ def _items(member: Member, held: list[Holding]) -> Dataset:
     """The key stands in for the id, which could give gold away."""
     project = member.project
     keys = dict(Item.objects.filter(pk__in=[holding.item_id for holding in held]).values_list("pk", "key"))
-    shown = project.shown_columns if any(holding.text for holding in held) else project.columns
+    shown = project.shown_columns
     rows = [
         [
             _fitting(holding.text),

@@ -3,7 +3,7 @@ import io
 import openpyxl
 import pytest
 
-from annotation.domain import imports, labels, members, offline
+from annotation.domain import imports, labels, members, offline, projects
 from annotation.models import Item, Vote
 from tests.factories import api_client, api_url, make_items, make_member, make_project, make_votes
 
@@ -89,3 +89,13 @@ def test_a_refusal_adds_no_member(project, lead, name, problem):
         in api_client(lead).post(api_url(project, "export/sheets/"), {"annotator": name}).json()["detail"]
     )
     assert project.members.count() == 2
+
+
+def test_rows_without_text_show_only_the_columns_that_annotators_may_see(db):
+    project = make_project(columns=["mass", "old label"])
+    lead = make_member(project, "lead")
+    make_items(project, [""], data={"mass": "3500", "old label": "mixed"})
+    refusal = api_client(lead).post(api_url(project, "export/sheets/"), {"annotator": "ann"})
+    assert "choose the columns" in refusal.json()["detail"]
+    projects.update(project=project, actor=None, shown_columns=["mass"])
+    assert [row[4:] for row in sheet_for(lead, "ann")["Items"].values] == [("mass",), ("3500",)]
