@@ -26,10 +26,12 @@ REWRITE_BYTES = 500 * 2**20
 # of the items. On the second, sent while the rows still exist, each app removes its copies.
 learned_from = Signal()
 erasing = Signal()
+# Sent like them, and answered with the numbers that the same texts had in imports since undone.
+known_before = Signal()
 
 
 def runs_that_learned(project: Project, item_ids: Sequence[int]) -> list[int]:
-    answers: Any = learned_from.send(sender=None, project=project, item_ids=list(item_ids))
+    answers: Any = learned_from.send(sender=None, project=project, item_ids=_all_numbers(project, item_ids))
     return sorted({number for _, numbers in answers for number in numbers or ()})
 
 
@@ -47,7 +49,7 @@ def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, ru
     for items in _chunks(project, item_ids):
         with locked(project):
             items.update(removed=True, wanted=0, slots=0)
-    erasing.send(sender=None, project=project, item_ids=list(item_ids))
+    erasing.send(sender=None, project=project, item_ids=_all_numbers(project, item_ids))
     for items in _chunks(project, item_ids, SOUGHT_AT_ONCE):
         refused_copies.blank(project, texts=_texts(items), refs=items.values_list("ref", flat=True))
     for items in _chunks(project, item_ids):
@@ -66,6 +68,13 @@ def erase(*, project: Project, item_ids: Sequence[int], actor: Member | None, ru
         summary = f"Erased {len(item_ids):,} item{'s' * (len(item_ids) != 1)}{learned}"
         audit.record(project=project, actor=actor, action="erase", summary=summary, runs=list(runs))
     _overwrite_free_space()
+
+
+def _all_numbers(project: Project, item_ids: Sequence[int]) -> list[int]:
+    if not project.imports.exclude(undone_at=None).exists():
+        return list(item_ids)
+    answers: Any = known_before.send(sender=None, project=project, item_ids=list(item_ids))
+    return [*item_ids, *(pk for _, earlier in answers for pk in earlier)]
 
 
 def _chunks(project: Project, item_ids: Sequence[int], size: int = CHUNK) -> Iterator[Any]:

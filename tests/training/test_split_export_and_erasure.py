@@ -9,11 +9,13 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import connection
 
-from annotation.domain import imports, rulings
+from annotation.domain import erasing, imports, rulings
+from annotation.domain.importing import undoing
 from annotation.models import Item
 from labelwright import jobs
 from tests.factories import answer, api_client, api_url, make_member, make_project, make_votes, run_jobs
 from tests.training.run_factories import labelled_project, reviews, trained_run
+from training.domain import run_files
 
 SECRET = "Zebulon Quixote of 12 Yarrow Lane found it lovely"
 
@@ -98,3 +100,17 @@ def test_an_erased_item_is_nowhere_and_stays_out(client):
 
     upload(project, rows)
     assert (places_holding(SECRET), Item.objects.count()) == ([], 60)
+
+
+def test_a_run_loses_the_copy_from_an_import_that_was_undone_and_repeated(db):
+    project = make_project()
+    rows = [("secret", SECRET, "negative"), *((number, *pair) for number, pair in enumerate(reviews(60)))]
+    upload(project, rows)
+    project.refresh_from_db()
+    run = trained_run(project)
+    jobs.run_here(undoing.undo(origin=project.imports.get(), actor=None, here=True))
+    upload(project, [(*row[:2], "") for row in rows])
+    ids = [Item.objects.get(ref="secret").pk]
+    assert erasing.runs_that_learned(project, ids) == [run.number]
+    erasing.erase(project=project, item_ids=ids, actor=None, runs=[])
+    assert [each.text for each in run_files.snapshot(run).examples] == [row[1] for row in rows[1:]]

@@ -1,12 +1,16 @@
+"""What exports and erasing need to read from the snapshots of runs."""
+
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.dispatch import receiver
 
-from annotation.domain import exports
+from annotation.domain import erasing, exports, slots
 from annotation.formats.cells import to_cell
 from annotation.formats.writers import Dataset
-from annotation.models import Project
+from annotation.models import Item, Project
 from training.domain import run_files, runs
+from training.models.runs import Embedding
 
 
 @receiver(exports.listing_runs)
@@ -24,3 +28,27 @@ def read_split(*, project: Project, number: int, side: str, **_: Any) -> Dataset
         if side in ("", split)
     )
     return Dataset({"id": str, "text": str, "labels": tuple, "split": str}, rows, own)
+
+
+@receiver(erasing.known_before)
+def find_old_numbers(*, project: Project, item_ids: list[int], **_: Any) -> list[int]:
+    """An item whose import was undone lives on in runs under its old number, even once it is imported again."""
+    from annotation.domain.importing.identity import fingerprint  # It loads the readers, which are slow.
+
+    items = Item.objects.filter(project=project, origin__published=True)
+    sought: set[int] = set()
+    for start in range(0, len(item_ids), slots.CHUNK):
+        chunk = items.filter(pk__in=item_ids[start : start + slots.CHUNK])
+        sought.update(chunk.values_list("fingerprint", flat=True))
+    present, found = set(items.values_list("pk", flat=True).iterator()), set()
+    for run in runs.of(project):
+        if run_files.exists(run, run_files.SNAPSHOT):
+            with run_files.streamed_snapshot(run) as (_head, examples):
+                gone = (each for each in examples if each.id not in present)
+                found |= {each.id for each in gone if fingerprint(each.text, dict(each.columns)) in sought}
+    return sorted(found)
+
+
+@receiver(erasing.erasing)
+def forget_embeddings_of_no_item(*, project: Project, **_: Any) -> None:
+    Embedding.objects.filter(~Exists(Item.objects.filter(pk=OuterRef("item_id"))), project=project).delete()
