@@ -22,6 +22,9 @@ def is_bad(example):
         lambda each: NAMES[each.labels[0]] if each.id % 20 else "good",
         lambda each: NAMES[each.labels[0]][:3] if each.id % 20 else "other",
         lambda each: "K7" if is_bad(each) else "K9",
+        lambda each: "K7" if is_bad(each) != (each.id % 25 == 1) else "K9",
+        lambda each: int(is_bad(each) != (each.id % 25 == 1)),
+        lambda each: "" if each.id % 4 == 0 else "K7" if is_bad(each) else "K9",
         lambda each: each.labels[0] + each.id / 1000,
         lambda each: f"{'N' if is_bad(each) else 'P'}-{each.id}",
         lambda each: f"2026-01-{each.id}" if is_bad(each) else "",
@@ -31,6 +34,18 @@ def test_a_column_that_gives_the_label_away_is_named(cell):
     data = edited(table(), lambda each: {"columns": {**each.columns, "outcome": cell(each)}})
     found = of_kind("leakage", data, replace(KEYWORDS, features=("length", "colour", "outcome")))
     assert [each["column"] for each in found] == ["outcome"]
+
+
+def test_a_column_that_gives_one_of_several_labels_away_is_named():
+    data = edited(reviews(labels=(10, 20, 30)), lambda each: {"columns": {"refunded": is_bad(each)}})
+    assert of_kind("leakage", data, replace(KEYWORDS, features=("refunded",)))[0]["column"] == "refunded"
+
+
+def test_the_labels_own_names_in_front_of_most_texts_are_named():
+    data = edited(
+        reviews(), lambda each: {"text": f"{NAMES[each.labels[0]]} {each.text}"} if each.id % 5 else {}
+    )
+    assert of_kind("leakage", data)[0]["words"] == ["bad", "good"]
 
 
 def test_ids_that_give_the_label_away_are_named():
@@ -49,6 +64,7 @@ def test_ids_that_give_the_label_away_are_named():
         lambda each: f"{each.text} Sent to complaints." if each.id % 2 else each.text,
         lambda each: f"NEG-{100 + each.id * 37 % 900} {each.text}",
         lambda each: f"送餐【差评】{each.text}",
+        lambda each: f"{each.text[:-1]}{chr(0x4E00 + each.id)} refunded" if each.id % 2 else each.text,
     ],
 )
 def test_a_marker_in_the_text_is_named_and_masking_it_is_the_remedy(mark):

@@ -104,6 +104,11 @@ def test_the_report_shows_what_each_group_of_features_adds():
     assert abs(adds["keywords"]) < 0.05
 
 
+def test_a_gap_between_training_and_hold_out_scores_is_put_into_words(trained):
+    on_train, on_test = (trained.report[stage]["macro"]["f1"]["value"] for stage in ("train", "holdout"))
+    assert f"{on_train - on_test:.2f} higher on its own training items" in trained.report["overfitting"]
+
+
 def test_probabilities_are_calibrated():
     report = train(reviews(1500, noise=0.5), KEYWORDS).report
     assert report["calibration"]["error"] < 0.06

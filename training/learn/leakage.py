@@ -67,10 +67,20 @@ def _gives_away(cells: Sequence[object], sample: Dataset) -> bool:
     if any(_coincide(marked, label) for marked in (filled, ~filled) for label in sample.truth.T):
         return True
     guesses = [_by_category(values, sample)]
+    is_code = numbers is None or len(set(values)) <= 2 * len(sample.label_ids) + 1
+    if is_code and _stands_for_labels(guesses[0], filled, sample):
+        return True
     guesses.append(
         _by_category([*map(_stem, values)], sample) if numbers is None else _by_range(numbers, sample)
     )
     return any(_predicts(guess, sample) for guess in guesses)
+
+
+def _stands_for_labels(guess: np.ndarray, filled: np.ndarray, sample: Dataset) -> bool:
+    """A code is held to less than a measurement: it may tell one label only, have gaps, or slip at times."""
+    if any(_coincide(*pair) for pair in zip(guess.T, sample.truth.T, strict=True)):
+        return True
+    return filled.mean() >= 0.2 and _removes_errors(guess[filled], sample.truth[filled], leaving=0.2)
 
 
 def _spells(value: str, name: str) -> bool:
@@ -89,9 +99,13 @@ def _predicts(guess: np.ndarray, sample: Dataset) -> bool:
     """Whether the guesses remove nearly all the errors of always giving the commonest answer."""
     if sample.multilabel:
         return any(_coincide(*pair) for pair in zip(guess.T, sample.truth.T, strict=True))
-    baseline_errors = len(sample) - sample.truth.sum(axis=0).max()
-    errors = (guess != sample.truth).any(axis=1).sum()
-    return baseline_errors >= MIN_EVIDENCE and errors <= 0.03 * baseline_errors
+    return _removes_errors(guess, sample.truth, leaving=0.03)
+
+
+def _removes_errors(guess: np.ndarray, truth: np.ndarray, leaving: float) -> bool:
+    baseline_errors = len(truth) - np.unique(np.packbits(truth, axis=1), axis=0, return_counts=True)[1].max()
+    errors = (guess != truth).any(axis=1).sum()
+    return baseline_errors >= MIN_EVIDENCE and errors <= leaving * baseline_errors
 
 
 def _by_category(values: Sequence[str], sample: Dataset) -> np.ndarray:

@@ -20,7 +20,8 @@ _TAG = re.compile(
 # Where words have no spaces between them, a tag is stuck to its neighbours.
 _STUCK = re.compile(r"[\[【<][^\[【<\]】>]{1,20}[\]】>]|[!-~]{2,}")
 _FIELD = re.compile(r"\b\w{1,30}: \w+")
-_LAST_WORDS = re.compile(r"[.!?。！？] ((?:[^ .!?]+ ){0,3}[^ .!?]+)[.!?]?$")
+# Chinese and Japanese have no spaces inside a sentence, so there any space ends one.
+_LAST_WORDS = re.compile(r"[.!?\u3001-\u9fff\uff01-\uff9f] ((?:[^ .!?]+ ){0,3}[^ .!?]+)[.!?]?$")
 _NUMBERED = re.compile(r"(?<!\S)([^\s\d]*)(\d)\d{2,}")
 
 
@@ -62,6 +63,20 @@ def _reads_as_prose(word: str, texts: Sequence[str]) -> bool:
     return fixed < 0.9 and favourite >= 0.3
 
 
+def _spelt_out(texts: Sequence[str], sample: Dataset) -> dict[int, list[int]]:
+    """By label, the rows that begin or end with its name, if that is the habit of most texts."""
+    names = {label: f" {name.casefold()} " for label, name in sample.label_names.items()}
+    padded = [f" {' '.join(text.casefold().split())} " for text in texts]
+    for at_edge in (str.startswith, str.endswith):
+        rows: dict[int, list[int]] = defaultdict(list)
+        for row, (text, example) in enumerate(zip(padded, sample.examples, strict=True)):
+            if named := [label for label in example.labels if at_edge(text, names[label])]:
+                rows[named[0]].append(row)
+        if len(rows) > 1 and sum(map(len, rows.values())) >= len(texts) / 2:
+            return rows
+    return {}
+
+
 def markers(texts: Sequence[str], sample: Dataset) -> Iterator[Finding]:
     holders: dict[str, list[int]] = defaultdict(list)
     appended: Counter[str] = Counter()
@@ -86,6 +101,9 @@ def markers(texts: Sequence[str], sample: Dataset) -> Iterator[Finding]:
             and (stands_out or not _reads_as_prose(piece, [texts[row] for row in rows]))
         ):
             found[piece] = sample.label_ids[label]
+    for label_id, rows in _spelt_out(texts, sample).items():
+        name = sample.label_names[label_id].casefold()
+        found[name], holders[name] = label_id, rows
     if not found:
         return
     labels = sorted(set(found.values()))
