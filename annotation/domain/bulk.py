@@ -136,28 +136,24 @@ def _apply(project: Project, actor: Member, action: str, items: QuerySet[Item], 
         _confirm(project, actor, items)
     elif action in ("rule", "unrule"):
         rulings.rule(project=project, items=items, answer=answer if action == "rule" else None, actor=actor)
+    elif action == "gold":
+        gold.make(project=project, items=items, answer=answer, actor=actor)
+    elif action == "ungold":
+        gold.unmake(project=project, items=items, actor=actor)
     else:
-        _change(project, actor, action, items, answer)
+        _change(project, actor, action, items)
 
 
-def _change(project: Project, actor: Member, action: str, items: QuerySet[Item], answer: str | None) -> None:
+def _change(project: Project, actor: Member, action: str, items: QuerySet[Item]) -> None:
     with locked(project):
-        if action == "gold":
-            gold.make(project=project, items=items, answer=answer, actor=actor)
-        elif action == "ungold":
-            gold.unmake(project=project, items=items, actor=actor)
+        if action == "requeue":
+            slots.ask_for_more(project, items)
         else:
-            if action == "requeue":
-                slots.ask_for_more(project, items)
-            else:
-                items.update(removed=action == "remove")
-                rulings.known_changed(project, items, gold=items.exclude(gold_answer=None).exists())
-            audit.record(
-                project=project, actor=actor, action="items", summary=in_words(action, items.count())
-            )
+            items.update(removed=action == "remove")
+            rulings.known_changed(project, items, gold=items.exclude(gold_answer=None).exists())
+        audit.record(project=project, actor=actor, action="items", summary=in_words(action, items.count()))
         ItemAction.objects.bulk_create(
-            ItemAction(item_id=pk, action=action, answer=known if action == "gold" else None, actor=actor)
-            for pk, known in items.values_list("pk", "gold_answer")
+            ItemAction(item_id=pk, action=action, actor=actor) for pk in items.values_list("pk", flat=True)
         )
 
 

@@ -7,6 +7,7 @@ from django.db.models import Count, F, QuerySet
 from annotation.domain import audit, finals, labels, rulings, slots
 from annotation.domain.locks import locked
 from annotation.models import Item, Member, Project, Vote
+from annotation.models.item_actions import ItemAction
 from annotation.models.quality import GoldNote
 
 LONGEST_NOTE = 2000
@@ -69,6 +70,10 @@ def _change(
         with locked(project):
             chosen = Item.objects.filter(pk__in=chunk)
             changed += chosen.update(gold_answer=answer)
+            ItemAction.objects.bulk_create(
+                ItemAction(item_id=pk, action="ungold" if key is None else "gold", answer=key, actor=actor)
+                for pk, key in chosen.values_list("pk", "gold_answer")
+            )
             if isinstance(answer, str):  # An earlier ruling would outrank the answer just given.
                 overruled = chosen.filter(ruled_answer__isnull=False)
                 rulings.rule(project=project, items=overruled, answer=answer, actor=actor)

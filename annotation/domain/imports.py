@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.domain import access
-from annotation.domain.importing import bulk, identity, publishing, reading, turns, undoing
+from annotation.domain.importing import bulk, publishing, reading, turns, undoing
 from annotation.domain.importing.loader import Loader
 from annotation.domain.importing.report import Report
 from annotation.domain.locks import locked
@@ -23,8 +23,7 @@ from annotation.formats.names import tidy
 from annotation.formats.opening import check_file_size
 from annotation.formats.records import Record, read_records
 from annotation.formats.table import FormatError, ReadOptions, Refusal, Table
-from annotation.models import Import, Item, Member, Project, Role
-from annotation.models.imports import RefusedRow
+from annotation.models import Import, Member, Project, Role
 from labelwright import jobs
 from labelwright.errors import Conflict, Refused
 from labelwright.models import Job
@@ -142,19 +141,10 @@ def text_columns(project: Project) -> list[str]:
     return next(filter(None, mappings.values_list("report__mapping__text", flat=True)[:50]), [])
 
 
-def forget_items(*, project: Project, item_ids: list[int]) -> None:
+def forget_items(*, project: Project) -> None:
     """Remove the copies that imports may hold of items that are being erased."""
     for origin in project.imports.exclude(upload=""):
         _delete_upload(origin)
-    items = Item.objects.filter(pk__in=bulk.listed(item_ids)).values_list("text", "ref")
-    marks = {hash(identity.plain(mark)) for item in items.iterator() for mark in item if mark}
-    rows = RefusedRow.objects.filter(origin__project=project)
-    holding = [
-        pk
-        for pk, cells in rows.values_list("pk", "cells").iterator()
-        if any(hash(identity.plain(cell)) in marks for cell in cells)
-    ]
-    rows.filter(pk__in=bulk.listed(holding)).update(cells=[], reason="This item was erased for good.")
 
 
 def report_of(origin: Import) -> Report:

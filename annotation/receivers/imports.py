@@ -15,7 +15,7 @@ def forget_old_uploads(**signal: Any) -> None:
 
 
 @receiver(erasing.erasing)
-def forget_items(*, project: Project, item_ids: list[int], **signal: Any) -> None:
+def forget_items(*, project: Project, **signal: Any) -> None:
     from annotation.domain import imports
 
-    imports.forget_items(project=project, item_ids=item_ids)
+    imports.forget_items(project=project)

@@ -159,3 +159,15 @@ def test_the_page_says_why_the_label_is_not_the_majoritys(client, project, lead)
     finals.refresh(project)
     client.force_login(lead.user)
     assert "Only 1 of 3 voted for “mixed”" in client.get(f"/p/reviews/items/{item.pk}/").text
+
+
+def test_the_history_has_gold_that_was_set_outside_the_list(project, lead):
+    (item,) = make_items(project, ["soup"])
+    client, url = api_client(lead), api_url(project, f"gold/{item.pk}/")
+    client.put(url, {"labels": ["mixed"]}, format="json")
+    client.delete(url)
+    history = client.get(api_url(project, f"items/{item.pk}/")).json()["history"]
+    assert [(event["kind"], event["labels"]) for event in history[1:]] == [
+        ("gold", ["mixed"]),
+        ("ungold", None),
+    ]
