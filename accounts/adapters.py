@@ -19,6 +19,11 @@ class AccountAdapter(DefaultAccountAdapter):
             raise PermissionDenied
         return None
 
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """Someone who came by single sign-on has no password to confirm, and could never set up two-factor."""
+        can_confirm = bool(self.get_reauthentication_methods(self.request.user))
+        return can_confirm and super().is_reauthentication_required(app=app, **kwargs)
+
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
     ) -> None:

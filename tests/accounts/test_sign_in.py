@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import httpx
 import pytest
 from allauth.mfa.totp.internal import auth as totp
+from allauth.mfa.utils import is_mfa_enabled
 from django.test import Client
 
 from accounts.domain import invitations
@@ -36,6 +37,17 @@ def test_two_factor_can_be_required_and_a_password_link_does_not_get_past_it(cli
         assert other.get("/").status_code == 302
     other.post("/accounts/two-factor/authenticate/", {"code": codes.context["unused_codes"][0]})
     assert other.get("/").status_code == 200
+
+
+def test_someone_without_a_password_can_set_up_two_factor(client, lead):
+    lead.user.set_unusable_password()
+    lead.user.save()
+    client.force_login(lead.user)
+
+    setup = client.get("/accounts/two-factor/totp/activate/")
+    client.post(setup.request["PATH_INFO"], {"code": code(setup.context["form"].secret)})
+
+    assert is_mfa_enabled(lead.user)
 
 
 class Provider(BaseHTTPRequestHandler):
