@@ -117,7 +117,7 @@ class PreviewForm(forms.Form):
         settings = ("labels_are", "labels_by", "train_only", "replace", "many_labels")
         initial = {name: getattr(origin, name) for name in settings} | origin.reading | origin.chosen
         for name in ("header", "day_first"):
-            initial[name] = {True: "yes", False: "no"}.get(initial.get(name), "")  # type: ignore[arg-type]
+            initial[name] = {True: "yes", False: "no"}.get(initial.get(name), "")
         super().__init__(initial=initial | {"sheet": preview.sheet}, **arguments)
         self.origin, self.preview, self.settings_names = origin, preview, settings
         self.fields["sheet"].choices = [(name, name) for name in preview.sheets]  # type: ignore[attr-defined]

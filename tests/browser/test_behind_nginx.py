@@ -56,6 +56,7 @@ def test_it_works_with_tls_under_a_sub_path(site, proxy, new_page):
     assert page.get_by_label("Invitation link").input_value().startswith(f"{proxy}/join/")
     open_page(page, "Label")
     page.wait_for_selector("#text[data-item]")
+    page.wait_for_timeout(500)  # A quicker vote would be told to wait.
     with page.expect_response("**/votes/"):
         page.keyboard.press("1")
 

@@ -4,6 +4,7 @@ ROLES = ["annotator", "lead", "admin", "site admin"]
 
 AUDIENCES = {
     "anyone": {"anonymous", "predict-only key", "outsider", "guest", *ROLES},
+    "anyone but guests": {"anonymous", "predict-only key", "outsider", *ROLES},
     "signed in": {"outsider", "guest", *ROLES},
     "account holders": {"outsider", *ROLES},
     "labellers": {"guest", *ROLES},
@@ -17,15 +18,16 @@ AUDIENCES = {
 _ROUTES = {
     # Those with a token in the address are open to whoever has the link.
     "anyone": """
-        healthz api-schema account_login account_logout account_signup account_inactive mfa_authenticate
-        invitation public-report try guest-link guest-resume
+        healthz api-schema account_login account_logout invitation public-report try guest-link guest-resume
     """,
-    "signed in": """
-        reference account_change_password account_set_password account_reauthenticate
+    "anyone but guests": "account_signup account_inactive mfa_authenticate",
+    "signed in": "reference",
+    "account holders": """
+        projects account account-revoke-key api-projects api-keys api-key
+        account_change_password account_set_password account_reauthenticate
         mfa_index mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp
         mfa_view_recovery_codes mfa_generate_recovery_codes mfa_download_recovery_codes
     """,
-    "account holders": "projects account account-revoke-key api-projects api-keys api-key",
     "labellers": """
         label qualification api-queue api-votes api-screen api-convention-seen api-qualification
         correct api-proposals api-convention:GET guest-convention guest-exit

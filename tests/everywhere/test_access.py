@@ -19,12 +19,9 @@ def test_each_route_lets_in_exactly_whom_the_table_says(world):
             answers = {
                 who: knock(client, route, method, route.url(world.ids)) for who, client in clients.items()
             }
-            if all(
-                response.status_code == 405 or not let_in(response, body)
-                for response, body in answers.values()
-            ):
-                continue
             admitted = {who for who, answer in answers.items() if let_in(*answer)}
+            if {answers[who][0].status_code for who in admitted} == {405}:
+                continue  # The page does not take this method.
             if admitted != allowed(route, method):
                 wrong.append(f"{route.name}:{method} differs for {sorted(admitted ^ allowed(route, method))}")
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from django.db import transaction
 from rest_framework.test import APIClient
 
-from accounts.domain import users
 from accounts.models import User
 from tests.factories import PASSWORD, make_member, make_project
 
@@ -24,17 +23,13 @@ def signed_in(user):
 
 
 def visitors(world):
-    guest = world.guest.user
-    users.change_password(
-        user=guest, password=PASSWORD
-    )  # Pages that ask for it again are closed to those with none.
     application = APIClient()
     application.credentials(HTTP_AUTHORIZATION=f"Bearer {world.serving_key}")
     return {
         "anonymous": APIClient(),
         "predict-only key": application,
         "outsider": signed_in(make_member(make_project(name="Elsewhere"), "admin").user),
-        "guest": signed_in(guest),
+        "guest": signed_in(world.guest.user),
         "annotator": signed_in(world.annotator.user),
         "lead": signed_in(world.lead.user),
         "admin": signed_in(world.admin.user),
@@ -46,7 +41,7 @@ def knock(client, route, method, url):
     """The response and its whole body. Whatever the request changed is undone."""
     cookies = {name: cookie.value for name, cookie in client.cookies.items()}
     with rolled_back():
-        response = client.generic(method, url, "{}" if route.is_api else "", "application/json")
+        response = client.generic(method, url, *(("{}", "application/json") if route.is_api else ()))
         body = response.getvalue().decode(errors="replace")
     client.cookies.clear()
     client.cookies.load(cookies)
