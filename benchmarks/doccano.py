@@ -8,6 +8,7 @@ It lives in a virtualenv of its own, whose interpreter the benchmarks take as --
 import os
 import signal
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -42,16 +43,23 @@ class Doccano:
         }
 
     def __enter__(self):
+        with ExitStack() as on_failure:
+            on_failure.push(self)
+            self._launch()
+            on_failure.pop_all()
+        return self
+
+    def _launch(self):
         self._start("doccano", "init").wait()
         self._start("doccano", "createuser", "--username", "admin", "--password", PASSWORD).wait()
         self._start("doccano", "task")
+        # Started together, the two race to create the queue's tables.
+        wait_for(lambda: " ready." in (self.home / "output.log").read_text(), "doccano's task queue")
         self._start(
             "gunicorn", "config.wsgi", "--workers=2", "--timeout=600", f"--bind=127.0.0.1:{self.port}"
         )
         wait_for(lambda: answers(f"{self.url}/v1/health/"), "doccano's web server")
-        wait_for(lambda: " ready." in (self.home / "output.log").read_text(), "doccano's task queue")
         self.admin = self.client("admin")
-        return self
 
     def __exit__(self, *error):
         for process in self.processes:

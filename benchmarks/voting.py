@@ -159,6 +159,7 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         Site(Path(folder) / "site", postgres=options.postgres, redis=options.redis) as site,
     ):
+        site.run("migrate")
         {"rate": rate, "growth": growth}[options.measure](site, Path(folder), options)
 
 
