@@ -1,4 +1,6 @@
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.dispatch import Signal
@@ -70,7 +72,15 @@ def erase(*, user: User) -> None:
     """Delete the account with its keys and links. The apps keep its work, under no name."""
     _check_not_last_site_admin(user)
     erasing.send(sender=None, user=user)
+    _delete_sessions(user)
     user.delete()
+
+
+def _delete_sessions(user: User) -> None:
+    """They hold the name that was signed in with."""
+    sessions = Session.objects.iterator()
+    theirs = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 def _check_not_last_site_admin(user: User) -> None:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.contrib.sessions.models import Session
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -22,6 +23,7 @@ def sweep(*, worker: str, queue: str) -> None:
     if queue == Job.Queue.QUICK:
         Worker.objects.filter(heartbeat__lt=now - timedelta(hours=1)).delete()
         _forget_old_jobs()
+        Session.objects.filter(expire_date__lt=now).delete()
         swept.send_robust(sender=None)
 
 

@@ -1,11 +1,15 @@
 import pytest
 from django.apps import apps
+from django.contrib.sessions.models import Session
+from django.test import Client
+from django.utils import timezone
 
 from accounts.domain import keys
 from accounts.models import User
 from annotation.domain import agreement
 from annotation.models import Vote
 from labelwright import jobs
+from labelwright.jobs.sweep import sweep
 from tests.factories import api_client, make_items, make_member, make_project, make_votes, run_jobs
 from tests.labelwright import handlers
 
@@ -72,3 +76,14 @@ def test_an_applications_key_outlives_the_admin_who_made_it(client, root, admin)
 
     key.refresh_from_db()
     assert key.user == root
+
+
+def test_sessions_go_when_they_expire_or_their_account_is_erased(client, root, annotator, lead):
+    Client().force_login(lead.user)
+    Session.objects.exclude(pk=client.session.session_key).update(expire_date=timezone.now())
+    Client().force_login(annotator.user)
+
+    client.post(f"/site/people/{annotator.user_id}/", {"action": "erase"})
+    sweep(worker="test", queue="quick")
+
+    assert Session.objects.get().pk == client.session.session_key
