@@ -4,6 +4,7 @@ import json
 import time
 import urllib.error
 import urllib.request
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -29,7 +30,8 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 def crawl(start: str, target: Path, *, pages: int, note: Callable[[str], None]) -> str:
     """Writes a JSONL file with each page's address as its id, making at most `pages` requests."""
     try:
-        import trafilatura
+        with warnings.catch_warnings(action="ignore"):  # About SOCKS proxies, which we do not use.
+            import trafilatura
     except ImportError:
         raise FormatError("Crawling needs an extra: pip install 'labelwright[crawl]'.") from None
     texts = set()

@@ -36,5 +36,6 @@ class Command(commands.Command):
                 if card[name] is not None
             ]
             notes = [card["standing"]] * (card["standing"] != "good") + [card["evidence"]] * card["flagged"]
-            lines.append("  ".join([f"{card['name']:{width}}", f"{card['votes']:7,} votes", *shares, *notes]))
+            votes = f"{card['votes']:7,} {'vote ' if card['votes'] == 1 else 'votes'}"
+            lines.append("  ".join([f"{card['name']:{width}}", votes, *shares, *notes]).rstrip())
         self.stdout.write("\n".join(lines).rstrip())
