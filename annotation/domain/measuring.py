@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from annotation.domain import tables
 from annotation.domain.scorecards import PAIR
@@ -153,10 +153,9 @@ def _confused(ballots: Ballots, votes: VoteTable) -> list[dict[str, Any]]:
 
 def _suggestions(project: Project, ballots: Ballots) -> list[dict[str, Any]]:
     """Imported guesses against the final labels."""
-    rows = Suggestion.objects.filter(
-        project=project, origin__in=Import.objects.filter(project=project, published=True)
-    )
-    rows = rows.filter(item__in=Item.objects.visible(project))
+    published = Import.objects.filter(project=project, published=True)
+    visible = Exists(Item.objects.visible(project).filter(pk=OuterRef("item")))
+    rows = Suggestion.objects.filter(visible, project=project, origin__in=published)
     by_source: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     current = ballots.codes.known.current
     for source, guess, final, n in rows.values_list("source", "answer", "item__answer").annotate(

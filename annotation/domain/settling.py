@@ -25,8 +25,9 @@ WORTH_WRITING = 0.015
 LISTED = 500
 ROWS_AT_ONCE = 2000
 
-_WRITE = """
-    WITH final (id, answer, state, confidence) AS (VALUES {rows})
+# Without the LIMIT, SQLite overrates the number of rows, and reads all items to build a filter for them.
+_WRITE = f"""
+    WITH final (id, answer, state, confidence) AS (SELECT * FROM (VALUES {{rows}}) given LIMIT {ROWS_AT_ONCE})
     UPDATE annotation_item SET answer = final.answer, state = final.state,
         confidence = CAST(final.confidence AS DOUBLE PRECISION),
         source = CASE WHEN final.answer IS NOT NULL THEN 'votes' END

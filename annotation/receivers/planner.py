@@ -30,6 +30,9 @@ def state_proportions(sender: AppConfig, **signal: Any) -> None:
             for _, index, unique, _, partial in cursor.execute(f"PRAGMA index_list({table})").fetchall():
                 columns = [name for _, _, name in cursor.execute(f'PRAGMA index_info("{index}")').fetchall()]
                 counts = _narrowing(columns, share=PARTIAL_INDEX_SHARE if partial else 1, unique=unique)
+                if columns == ["project_id", "id"]:
+                    # Stated as narrow, it wins ties. Any other would read a whole project in random order.
+                    counts += " sz=2"
                 cursor.execute("INSERT INTO sqlite_stat1 VALUES (%s, %s, %s)", [table, index, counts])
         cursor.execute("ANALYZE sqlite_master")
 

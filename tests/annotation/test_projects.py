@@ -5,7 +5,7 @@ from django.db import connection
 from rest_framework.test import APIClient
 
 from accounts.models import User
-from annotation.domain import projects, slots
+from annotation.domain import projects, settling, slots
 from annotation.models import Item, Project, Vote
 from tests.factories import api_client, api_url, make_items, make_member, make_project, make_votes, run_jobs
 
@@ -121,3 +121,17 @@ def test_sqlite_finds_an_items_votes_by_the_item_and_not_by_its_project(project)
     plan = Vote.objects.counted(project).filter(item=1).explain()
 
     assert "vote_order" not in plan or connection.vendor != "sqlite"
+
+
+def test_sqlite_reads_a_whole_project_in_the_order_in_which_it_is_stored(project):
+    plan = Item.objects.visible(project).values("state").explain()
+
+    assert "item_listing" in plan or connection.vendor != "sqlite"
+
+
+def test_sqlite_writes_a_batch_of_final_labels_without_reading_the_other_items(db):
+    sql = settling._WRITE.format(rows=", ".join(["(1, '1', 'settled', 0.5)"] * settling.ROWS_AT_ONCE))
+    with connection.cursor() as cursor:
+        cursor.execute(f"{connection.ops.explain_prefix} {sql}")
+
+        assert "BLOOM FILTER" not in str(cursor.fetchall())
