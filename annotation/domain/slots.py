@@ -25,6 +25,7 @@ from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from annotation.domain import labels
+from annotation.domain.importing import bulk
 from annotation.domain.locks import locked
 from annotation.models import Item, Lease, Member, Project, Role, Vote
 from labelwright import jobs
@@ -51,7 +52,7 @@ def recount(project: Project, items: QuerySet[Item] | None = None) -> None:
     for chunk in chunks(Item.objects.filter(project=project) if items is None else items):
         with locked(project):
             project.refresh_from_db(fields=["overlap", "overlap_share"])
-            _recount(project, Item.objects.filter(pk__in=chunk))
+            _recount(project, Item.objects.filter(pk__in=bulk.listed(chunk)))
     with locked(project):
         end_surplus_leases(project)
         reopen(project)

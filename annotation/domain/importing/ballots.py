@@ -82,6 +82,7 @@ class Ballots:
         )
         ballot = Ballot(answer, STAGED if waits else None, ours, None, item, member_id, vote)
         history.append(ballot)
+        item.votes += (answer is not None) - bool(latest and latest.answer is not None)
         self.new.append(ballot)
         return True
 

@@ -29,6 +29,7 @@ class Draft:
     group: str | None = None
     time: datetime | None = None
     is_test: bool | None = None
+    votes: int = 0
 
 
 def load(origin: Import, **lookup: Any) -> list[Draft]:
@@ -70,5 +71,7 @@ def as_columns(origin: Import, drafts: list[Draft]) -> dict[str, Any]:
         "rank": draws,
         "lot": lots,
         "wanted": wanted,
-        "slots": wanted,
+        # The recount after publishing has the last word, and far less to rewrite if these are right already.
+        "vote_count": [draft.votes for draft in drafts],
+        "slots": [max(count - draft.votes, 0) for count, draft in zip(wanted, drafts, strict=True)],
     }
