@@ -61,7 +61,7 @@ class NewProject(serializers.Serializer):
 class JobStatus(serializers.ModelSerializer):
     class Meta:
         model = Job
-        fields = ["id", "title", "state", "progress", "message", "error"]
+        fields = ["id", "title", "state", "progress", "message", "error", "result"]
 
 
 class ProjectsAPI(APIView):

@@ -67,11 +67,13 @@ class ExclusionAPI(ProjectAPI):
     def subject(self) -> Member:
         return get_object_or_404(self.project.members, pk=self.kwargs["member_id"])
 
-    @extend_schema(summary="See what excluding an annotator would change", responses=ExclusionOutput)
+    @extend_schema(
+        summary="See what excluding an annotator would change; in a large project, a job's result says",
+        responses={200: ExclusionOutput, 202: OpenApiTypes.OBJECT},
+    )
     def get(self, request: Request, slug: str, member_id: int) -> Response:
-        from annotation.domain import settling
-
-        return Response(settling.without(self.project, [self.subject().pk]))
+        job = scorecards.preview_exclusion(project=self.project, subjects=[self.subject()])
+        return Response(job.result) if job.result else Response({"job": job.pk}, status=202)
 
     @extend_schema(summary="Exclude an annotator", request=None, responses={204: None})
     def post(self, request: Request, slug: str, member_id: int) -> Response:

@@ -179,6 +179,18 @@ def test_bulk_rulings_and_gold(project, lead):
     assert [final(item)[:2] for item in items] == [(["positive"], "imported"), (None, None), (None, None)]
 
 
+def test_a_large_projects_preview_is_left_to_a_job(project, lead, monkeypatch):
+    monkeypatch.setattr(freshness, "SMALL_VOTES", 10)
+    _, _, people = simulate(project, 20, [0.9, 0.8, 0.4])
+    client = api_client(lead)
+
+    started = client.get(api_url(project, f"annotators/{people[2].pk}/exclusion/"))
+    run_jobs()
+
+    assert started.status_code == 202
+    assert client.get(api_url(project, f"jobs/{started.json()['job']}/")).json()["result"]["votes"] == 20
+
+
 def test_the_preview_tells_what_an_exclusion_then_does(project, lead):
     _, _, people = simulate(project, 80, [0.9, 0.8, 0.4])
     make_votes(project, [(people[2], item, "mixed") for item in make_items(project, 4)])
