@@ -39,52 +39,70 @@ NO_SIGN_OF_USE = {"accounts.invitation", "labelwright.job", "sessions.session"}
 
 
 def write(target: Path) -> None:
+    """A backup that is cut short leaves an earlier file as it was."""
+    try:
+        if target.exists() and not target.is_file():  # A pipe or a device must not be replaced.
+            with target.open("wb") as file:
+                stream(file)
+            return
+        target = target.resolve()
+        draft = target.with_name(f"{target.name}.partial")
+        if draft.is_relative_to(settings.MEDIA_ROOT):
+            raise Refused(f"Choose a place outside {settings.MEDIA_ROOT}, which is part of the backup.")
+        try:
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                stream(file)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise Refused(f"Cannot write {target}: {error.strerror}.") from error
+
+
+def stream(file: IO[bytes]) -> None:
     """Safe while people work: all tables are read from one snapshot."""
-    if (
-        not _in_use()
-    ):  # Most likely a scheduled job without the site's settings, about to replace a good backup.
+    # Most likely a scheduled job without the site's settings, about to replace a good backup.
+    if not _in_use():
         raise Refused(f"The site at {settings.HOME} is empty. Check LABELWRIGHT_HOME and DATABASE_URL.")
     if apps.get_model("training.Run").objects.finished().exists() and not Path(settings.MEDIA_ROOT).exists():
         raise Refused(
             f"The models are not in {settings.MEDIA_ROOT}. Set LABELWRIGHT_HOME as the server has it."
         )
-    draft = target.with_name(f"{target.name}.partial")
-    try:
-        draft.touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            with _snapshot():
-                migrations = sorted(MigrationExecutor(connection).loader.graph.leaf_nodes())
-                tables = {model._meta.label_lower: _write_table(archive, model) for model in _tables(apps)}
-            # A file is stored before the row that names it, so every file that the snapshot needs exists by now.
-            for path in [*Path(settings.MEDIA_ROOT).rglob("*"), settings.HOME / "secret-key"]:
-                with suppress(FileNotFoundError):
-                    if path.is_file():
-                        archive.write(path, path.relative_to(settings.HOME))
-            manifest = {"format": FORMAT, "migrations": migrations, "tables": tables}
-            archive.writestr("manifest.json", orjson.dumps(manifest))
-        draft.replace(target)
-    except OSError as error:
-        raise Refused(f"Cannot write {target}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with _snapshot():
+            migrations = sorted(MigrationExecutor(connection).loader.graph.leaf_nodes())
+            tables = {model._meta.label_lower: _write_table(archive, model) for model in _tables(apps)}
+        # A file is stored before the row that names it, so every file that the snapshot needs exists by now.
+        for path in [*_stored_files(), settings.HOME / "secret-key"]:
+            with suppress(FileNotFoundError):
+                archive.write(path, path.relative_to(settings.HOME))
+        manifest = {"format": FORMAT, "migrations": migrations, "tables": tables}
+        archive.writestr("manifest.json", orjson.dumps(manifest))
 
 
-def restore(source: Path) -> None:
+def restore(source: Path | IO[bytes]) -> None:
     """Only into a site that holds nothing, so that a restore never destroys anything."""
     if _in_use():
         raise Conflict("This site already holds data. Restore into an empty LABELWRIGHT_HOME and database.")
+    if any(_stored_files()):  # Such as those of the embedded site that is being moved to PostgreSQL.
+        raise Conflict(
+            f"{settings.MEDIA_ROOT} already holds a site's files. Restore into an empty LABELWRIGHT_HOME."
+        )
+    name = source if isinstance(source, Path) else "the input"
     try:
         with zipfile.ZipFile(source) as archive:
             manifest = _read_manifest(archive)
-            models = _tables(_migrate_to([tuple(name) for name in manifest["migrations"]]))
+            models = _tables(_migrate_to([tuple(node) for node in manifest["migrations"]]))
             with transaction.atomic():
                 _load(archive, manifest, models)
                 _extract_files(archive)
     except OSError as error:
-        raise Refused(f"Cannot restore {source}: {error.strerror}.") from error
+        raise Refused(f"Cannot restore {name}: {error.strerror}.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, orjson.JSONDecodeError) as error:
-        raise Refused(f"{source} is not a Labelwright backup, or is damaged: {error}.") from error
+        raise Refused(
+            f"Cannot restore {name}: it is not a Labelwright backup, or is damaged ({error})."
+        ) from error
     finally:
         database.upgrade(copy_first=False)
 
@@ -92,6 +110,10 @@ def restore(source: Path) -> None:
 def _in_use() -> bool:
     tables = (model for model in _tables(apps) if model._meta.label_lower not in NO_SIGN_OF_USE)
     return any(model._base_manager.exists() for model in tables)
+
+
+def _stored_files() -> Iterator[Path]:
+    return (path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file())
 
 
 def _tables(registry: Any) -> list[type[Model]]:

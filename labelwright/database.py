@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from labelwright.cli import OWN_APPS
 from labelwright.errors import Refused
 
 
@@ -36,7 +37,14 @@ def require_current() -> None:
 
 def _pending() -> bool:
     executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    leaves = executor.loader.graph.leaf_nodes()
+    # Names start with their number. After a downgrade, this code would misread the newer tables.
+    latest = {app: name for app, name in leaves if app in OWN_APPS}
+    if any(name > latest.get(app, name) for app, name in executor.loader.applied_migrations):
+        raise Refused(
+            "A newer Labelwright has upgraded this database. Install that version, or restore an older backup."
+        )
+    return bool(executor.migration_plan(leaves))
 
 
 def _copy_embedded() -> None:

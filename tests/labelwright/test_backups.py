@@ -1,11 +1,18 @@
+import io
 import json
+import os
 import sqlite3
+import subprocess
 import threading
 import zipfile
 from contextlib import closing
 
 import pytest
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
+from labelwright import backups, database
+from labelwright.errors import Conflict, Refused
 from tests.site import Site
 
 # Every row of every table that a backup holds, and every file.
@@ -107,3 +114,35 @@ def test_an_upgrade_copies_an_embedded_database_first(embedded):
     with closing(sqlite3.connect(copy)) as before:
         assert before.execute("SELECT username FROM accounts_user").fetchall() == [("ada",)]
         assert not before.execute("SELECT 1 FROM sqlite_master WHERE name = 'django_session'").fetchall()
+
+
+def test_a_backup_can_be_piped_and_never_replaces_a_pipe_or_a_link(embedded, tmp_path):
+    embedded.python("from accounts.domain import users; users.create(username='ada')")
+    pipe, link, real = tmp_path / "pipe", tmp_path / "latest.zip", tmp_path / "real.zip"
+    os.mkfifo(pipe)
+    link.symlink_to(real)
+
+    embedded.run("backup", link)
+    writer = embedded.start("backup", pipe)
+    with Site(tmp_path / "again") as again, pipe.open("rb") as stream:
+        again.run("restore", "-", stdin=stream)
+        printed = subprocess.run([*again.command, "backup", "-"], env=again.environment, capture_output=True)
+
+    assert writer.wait() == 0
+    assert (pipe.is_fifo(), link.is_symlink(), zipfile.is_zipfile(real)) == (True, True, True)
+    assert b'"ada"' in zipfile.ZipFile(io.BytesIO(printed.stdout)).read("tables/accounts.user.jsonl")
+
+
+def test_a_restore_leaves_another_sites_files_alone(db, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    (tmp_path / "model.npz").touch()
+
+    with pytest.raises(Conflict, match="already holds a site's files"):
+        backups.restore(tmp_path / "site.zip")
+
+
+def test_a_database_that_a_newer_release_upgraded_is_refused(db):
+    MigrationRecorder(connection).record_applied("annotation", "9999_next")
+
+    with pytest.raises(Refused, match="newer Labelwright"):
+        database.require_current()

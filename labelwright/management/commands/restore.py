@@ -1,3 +1,6 @@
+import shutil
+import sys
+import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -10,8 +13,13 @@ class Command(commands.Command):
     upgrades_any_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, help="- for standard input")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        backups.restore(file)
-        self.note(f"Restored {file}.")
+        if file != Path("-"):
+            backups.restore(file)
+        else:
+            with tempfile.TemporaryFile() as copy:  # A zip is read from its end, which a pipe does not allow.
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+                backups.restore(copy)
+        self.note("The site is restored.")
