@@ -1,11 +1,15 @@
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
+from django.utils import timezone
 
 from accounts.attempts import attempt
+
+JUST_SET_UP = timedelta(minutes=2)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -21,8 +25,13 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
         """Someone who came by single sign-on has no password to confirm, and could never set up two-factor."""
-        can_confirm = bool(self.get_reauthentication_methods(self.request.user))
-        return can_confirm and super().is_reauthentication_required(app=app, **kwargs)
+        user = self.request.user
+        if not user.has_usable_password():
+            # The code that has just set it up is spent, and the recovery codes are shown next.
+            settled = timezone.now() - JUST_SET_UP
+            if not user.authenticator_set.filter(created_at__lt=settled).exists():
+                return False
+        return super().is_reauthentication_required(app=app, **kwargs)
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any

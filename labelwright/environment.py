@@ -21,6 +21,12 @@ def read(name: str, default: Any = "", parse: Callable[[str], Any] = str, exampl
         raise ImproperlyConfigured(f"{name} is not valid. It should look like {example}.") from error
 
 
+def required(name: str, *, by: str) -> str:
+    if value := read(name):
+        return value
+    raise ImproperlyConfigured(f"{by} is set, so {name} must be too.")
+
+
 def flag(name: str) -> bool:
     words = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
         ("false", "no", "off", "0"), False
@@ -48,6 +54,12 @@ def networks(value: str) -> list[str]:
 
 def time_zone(value: str) -> str:
     return ZoneInfo(value).key
+
+
+def log_format(value: str) -> str:
+    if value.lower() not in ("text", "json"):
+        raise ValueError
+    return value.lower()
 
 
 def log_level(value: str) -> int:

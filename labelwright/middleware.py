@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from labelwright.errors import Refused
-from labelwright.proxies import WRONG_HOST
+from labelwright.proxies import NO_SCHEME, WRONG_HOST, would_redirect_for_ever
 
 logger = logging.getLogger("labelwright.requests")
 
@@ -29,6 +29,8 @@ def outermost(get_response: Handler) -> Handler:
             request.get_host()
         except DisallowedHost:
             return HttpResponse(WRONG_HOST, status=400, content_type="text/plain")
+        if would_redirect_for_ever(request):
+            return HttpResponse(NO_SCHEME, status=400, content_type="text/plain")
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         if logger.isEnabledFor(logging.INFO):

@@ -15,6 +15,10 @@ WRONG_HOST = (
     "This site does not know itself by the name that you used. Whoever runs it can set LABELWRIGHT_URL "
     "to the address that people use, or add the name to LABELWRIGHT_HOSTS.\n"
 )
+NO_SCHEME = (
+    "LABELWRIGHT_URL is an https address, but the proxy in front of this site does not say whether it was "
+    "reached by https. Whoever runs it should make the proxy send X-Forwarded-Proto.\n"
+)
 WRONG_ORIGIN = (
     "The request came from an address that this site does not know as its own. "
     "Whoever runs it should set LABELWRIGHT_URL to the address in the browser's bar, https:// included."
@@ -40,6 +44,16 @@ def tidying_requests(application: Callable[..., Any]) -> Callable[..., Any]:
         return application(environ, start_response)
 
     return tidied
+
+
+def would_redirect_for_ever(request: HttpRequest) -> bool:
+    """Behind a proxy that names no scheme, https looks like http and is sent to https again."""
+    return (
+        settings.SECURE_SSL_REDIRECT
+        and "X-Forwarded-For" in request.headers
+        and "X-Forwarded-Proto" not in request.headers
+        and request.path_info != "/healthz"
+    )
 
 
 def is_about_origin(csrf_failure: str) -> bool:

@@ -166,10 +166,11 @@ OIDC_URL = env.url("LABELWRIGHT_OIDC_URL", ("http", "https"), "https://login.exa
 OIDC_SIGNUP = env.flag("LABELWRIGHT_OIDC_SIGNUP")
 if OIDC_URL:
     INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    MIDDLEWARE.append("accounts.sign_in.ProviderOutages")
     _provider = {
         "provider_id": "sso",
         "name": env.read("LABELWRIGHT_OIDC_NAME", "single sign-on"),
-        "client_id": env.read("LABELWRIGHT_OIDC_CLIENT_ID"),
+        "client_id": env.required("LABELWRIGHT_OIDC_CLIENT_ID", by="LABELWRIGHT_OIDC_URL"),
         "secret": env.read("LABELWRIGHT_OIDC_CLIENT_SECRET"),
         "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
     }
@@ -196,7 +197,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-_json_logs = env.read("LABELWRIGHT_LOG_FORMAT", "text") == "json"
+_json_logs = env.read("LABELWRIGHT_LOG_FORMAT", "text", env.log_format, "text or json") == "json"
 _log_format = {"class": "pythonjsonlogger.orjson.OrjsonFormatter"} if _json_logs else {}
 LOGGING = {
     "version": 1,

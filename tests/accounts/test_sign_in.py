@@ -1,6 +1,8 @@
 import json
+import re
 import threading
 import time
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -9,6 +11,7 @@ import pytest
 from allauth.mfa.totp.internal import auth as totp
 from allauth.mfa.utils import is_mfa_enabled
 from django.test import Client
+from django.utils import timezone
 
 from accounts.domain import invitations
 from tests.factories import PASSWORD
@@ -38,6 +41,20 @@ def test_two_factor_can_be_required_and_a_password_link_does_not_get_past_it(cli
     other.post("/accounts/two-factor/authenticate/", {"code": codes.context["unused_codes"][0]})
     assert other.get("/").status_code == 200
 
+    lead.user.authenticator_set.all().delete()
+    assert other.get("/").url == "/accounts/two-factor/totp/activate/"
+
+
+def test_an_invitation_can_be_accepted_before_required_two_factor_is_set_up(client, settings, lead):
+    settings.MIDDLEWARE = [*settings.MIDDLEWARE, "accounts.sign_in.require_two_factor"]
+    client.force_login(lead.user)
+
+    client.post(invitations.create(title="Become a site admin", site_admin=True))
+
+    lead.user.refresh_from_db()
+    assert lead.user.is_superuser
+    assert client.get("/site/").url == "/accounts/two-factor/totp/activate/"
+
 
 def test_someone_without_a_password_can_set_up_two_factor(client, lead):
     lead.user.set_unusable_password()
@@ -45,18 +62,25 @@ def test_someone_without_a_password_can_set_up_two_factor(client, lead):
     client.force_login(lead.user)
 
     setup = client.get("/accounts/two-factor/totp/activate/")
-    client.post(setup.request["PATH_INFO"], {"code": code(setup.context["form"].secret)})
+    codes = client.post(setup.request["PATH_INFO"], {"code": code(setup.context["form"].secret)}, follow=True)
 
     assert is_mfa_enabled(lead.user)
+    assert codes.context["unused_codes"]
+    lead.user.authenticator_set.update(created_at=timezone.now() - timedelta(hours=1))
+    assert "reauthenticate" in client.get(codes.request["PATH_INFO"]).url
 
 
 class Provider(BaseHTTPRequestHandler):
     """The least of an OpenID Connect provider, for whom everyone is Grace."""
 
+    down = False
+
     def do_GET(self):
         base = f"http://127.0.0.1:{self.server.server_port}"
         url = urlsplit(self.path)
-        if url.path == "/authorize":
+        if self.down:
+            self.send_error(503)
+        elif url.path == "/authorize":
             query = {name: values[0] for name, values in parse_qs(url.query).items()}
             self.send_response(302)
             self.send_header("Location", f"{query['redirect_uri']}?code=granted&state={query['state']}")
@@ -88,13 +112,14 @@ def provider():
         server.shutdown()
 
 
-def test_single_sign_on_admits_the_invited_and_no_strangers(site, provider):
+def test_single_sign_on_admits_the_invited_and_no_strangers(site, provider, monkeypatch):
     site.environment |= {
         "LABELWRIGHT_OIDC_URL": provider,
         "LABELWRIGHT_OIDC_CLIENT_ID": "labelwright",
         "LABELWRIGHT_OIDC_CLIENT_SECRET": "secret",
     }
     invitation = urlsplit(site.run("link", "--site-admin").stdout.strip()).path
+    site.python("from accounts.domain import users; users.create(username='grace')")
     site.start("web", "--port", site.port, "--processes", 1)
     wait_for(lambda: answers(f"{site.url}/healthz"), "the web server")
 
@@ -105,4 +130,7 @@ def test_single_sign_on_admits_the_invited_and_no_strangers(site, provider):
     assert "By invitation only" in sign_on("/accounts/login/")[1].text
     browser, page = sign_on(invitation)
     assert "New project" in submit(browser, page, containing="Accept as grace").text
-    assert ">grace<" in sign_on("/accounts/login/")[1].text
+    assert re.search(r">grace\d+<", sign_on("/accounts/login/")[1].text)  # The name was taken.
+
+    monkeypatch.setattr(Provider, "down", True)
+    assert "LABELWRIGHT_OIDC_URL" in sign_on("/accounts/login/")[1].text

@@ -47,6 +47,7 @@ def test_a_body_past_the_limit_is_refused_with_its_cause(client, lead, settings)
     [
         ("LABELWRIGHT_JOB_MEMORY_MB", "8G"),
         ("LABELWRIGHT_TIME_ZONE", "Berlin"),
+        ("LABELWRIGHT_LOG_FORMAT", "jsonl"),
         ("LABELWRIGHT_URL", "example.org"),
     ],
 )
@@ -54,3 +55,16 @@ def test_a_bad_setting_is_one_line_that_names_it(tmp_path, name, value):
     [line] = Site(tmp_path, **{name: value}).run("migrate", check=False).stderr.splitlines()
 
     assert f"{name} is not valid" in line
+
+
+def test_a_proxy_that_hides_the_scheme_is_named_in_place_of_endless_redirects(client, settings):
+    settings.SECURE_SSL_REDIRECT = True
+
+    assert client.get("/").status_code == 301
+    assert "X-Forwarded-Proto" in client.get("/", headers={"X-Forwarded-For": "127.0.0.1"}).text
+
+
+def test_single_sign_on_needs_its_client_id(tmp_path):
+    site = Site(tmp_path, LABELWRIGHT_OIDC_URL="http://127.0.0.1")
+
+    assert "LABELWRIGHT_OIDC_CLIENT_ID must be" in site.run("migrate", check=False).stderr

@@ -5,6 +5,7 @@ from allauth.mfa.models import Authenticator
 
 from accounts.domain import invitations, users
 from labelwright import commands, links
+from labelwright.errors import Refused
 
 
 class Command(commands.Command):
@@ -19,6 +20,8 @@ class Command(commands.Command):
         )
 
     def handle(self, *, user: str | None, reset_two_factor: bool, **options: Any) -> None:
+        if user is None and reset_two_factor:
+            raise Refused("--reset-two-factor needs the name of a user.")
         if user is None:
             path = invitations.create(title="Become a site admin", site_admin=True)
         else:
