@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.forms import BaseForm
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -27,7 +28,7 @@ def percent(value: float | None, digits: int = 0) -> str:
 
 @register.filter
 def score(value: float | None, digits: int = 2) -> str:
-    return f"{value:.{digits}f}".replace("-", "−") if isinstance(value, int | float) else MISSING
+    return f"{value:z.{digits}f}".replace("-", "−") if isinstance(value, int | float) else MISSING
 
 
 @register.filter
@@ -61,6 +62,15 @@ def _markdown() -> "MarkdownIt":
 
     # Images would let an author see who reads the page, and when.
     return MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+@register.filter
+def like_ours(form: BaseForm) -> BaseForm:
+    """allauth's form with its labels in sentence case, and no placeholders that repeat them."""
+    for field in form:
+        field.label = str(field.label).capitalize()
+        field.field.widget.attrs.pop("placeholder", None)
+    return form
 
 
 @register.simple_tag
