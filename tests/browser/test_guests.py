@@ -33,6 +33,8 @@ def test_a_guest_goes_from_the_link_to_the_completion_code(project, lead, page_a
     assert not serious_faults(page)
     page.get_by_role("button", name="I agree, begin").click()
     expect(page.get_by_role("heading", name="negative")).to_be_visible()
+    page.goto(page.url.split("/p/")[0])  # Straying from the task is no dead end.
+    page.get_by_role("link", name="Back to your task").click()
     page.get_by_role("button", name="I have read it").click()
     page.get_by_role("button", name="Start").click()
     for number in (1, 2):
