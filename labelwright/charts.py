@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 WIDTH, HEIGHT = 560, 260
-LEFT, RIGHT, TOP, BOTTOM = 52, 24, 12, 46
+LEFT, RIGHT, TOP, BOTTOM = 72, 24, 12, 46
 
 
 @dataclass(frozen=True)
