@@ -76,7 +76,7 @@ class ReviewForm(forms.Form):
 @project_page(Role.LEAD)
 def link_list(request: HttpRequest, member: Member) -> HttpResponse:
     shown = Paginator(guest_links.of(member.project), PAGE_SIZE).get_page(request.GET.get("page"))
-    return page(request, member, "crowd/links.html", shown=shown)
+    return page(request, member, "crowd/links.html", shown=shown, has_gold=gold.items(member.project).exists)
 
 
 @project_page(Role.LEAD)
