@@ -23,7 +23,7 @@ ADVISED = 15
 class ExamForm(forms.Form):
     required = forms.BooleanField(label="Newcomers must qualify before they label", required=False)
     practice_items = forms.IntegerField(min_value=0, max_value=100)
-    test_items = forms.IntegerField(min_value=1, max_value=100)
+    test_items = forms.IntegerField(label="Items in the test", min_value=1, max_value=100)
     pass_mark = PercentField(label="Pass mark (%)", min_value=0, max_value=100)
 
 

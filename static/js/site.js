@@ -19,6 +19,6 @@ document.addEventListener("click", async (event) => {
   button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
 });
 
-// On a phone the navigation is one scrolling row.
+// The navigation scrolls: down in a low window, and sideways on a phone.
 const current = document.querySelector(".sidebar [aria-current]");
-if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 3;
+current?.parentElement.scrollTo(current.offsetLeft - innerWidth / 3, current.offsetTop - innerHeight / 2);
