@@ -117,7 +117,10 @@ def anonymise(*, user: User, **signal: Any) -> None:
     """Their votes stay and count, but no longer say whose they were. Their notes go, being in their own words."""
     for member in user.memberships.select_related("project").order_by("project"):
         with locked(member.project):
-            member.name, member.removed = _free_name(member.project, f"Erased {member.pk}"), True
+            name = _free_name(member.project, f"Erased {member.pk}")
+            theirs = member.project.imports.filter(labels_are="votes", labels_by__iexact=member.name)
+            theirs.update(labels_by=name)
+            member.name, member.removed = name, True
             member.save(update_fields=["name", "removed"])
             _hand_over_keys(member)
             member.votes.exclude(note="").update(note="")

@@ -27,6 +27,7 @@ def test_erasing_an_account_keeps_its_votes_and_leaves_its_name_nowhere(client, 
         project, [(who, item, "mixed") for item in make_items(project, 5) for who in (person, annotator)]
     )
     person.votes.update(note="Marguerite here")
+    project.imports.update(labels_are="votes", labels_by="Marguerite")
     agreement.refresh(project)
 
     client.post(f"/site/people/{person.user_id}/", {"action": "erase"})
