@@ -119,13 +119,16 @@ def import_records(
 
     With `append` they join the latest import of that name, if there is one.
     """
+    records = list(records)
+    mapping = Mapping(gold="gold" if any(record.gold is not None for record in records) else "")
     with locked(project):
         project.refresh_from_db()
         earlier = project.imports.filter(name=name, published=True, job=None).last() if append else None
         origin = create(project=project, name=name, **settings)
         _check(origin)
-        loader = Loader(origin, Mapping())
+        loader = Loader(origin, mapping)
         loader.load(records)
+        loader.report.mapping = mapping.to_json()
         publishing.publish(origin, loader)
         publishing.settle(origin)
         if earlier:

@@ -1,4 +1,5 @@
 from annotation.domain import members, scorecards
+from annotation.domain.importing import undoing
 from annotation.models import Item, Project
 from tests.factories import make_items, make_member, make_project, run_jobs
 from tests.training.run_factories import labelled_project, trained_run
@@ -14,6 +15,8 @@ def test_the_demo_has_a_troll_a_run_and_work_left_and_says_that_it_is_made_up(db
     assert [card.member.name for card in scorecards.of(project) if card.flag] == [build.TROLL]
     assert runs.of(project).get().summary["macro_f1"]["value"] > 0.5
     assert Item.objects.filter(state="open", slots=3).count() == build.LEFT_TO_LABEL
+    assert Item.objects.filter(gold_rank__isnull=False).count() == build.GOLD
+    assert undoing.work_at_stake(project.imports.get()) == ""
     client.force_login(make_member(project, "lead").user)
     page = client.get(project.get_absolute_url()).text
     assert "texts are made up and its votes are simulated" in page
