@@ -3,6 +3,7 @@
 import codecs
 
 import pytest
+from django.urls import reverse
 
 from tests.site import Site, answers, wait_for
 
@@ -68,3 +69,12 @@ def test_single_sign_on_needs_its_client_id(tmp_path):
     site = Site(tmp_path, LABELWRIGHT_OIDC_URL="http://127.0.0.1")
 
     assert "LABELWRIGHT_OIDC_CLIENT_ID must be" in site.run("migrate", check=False).stderr
+
+
+def test_opening_a_buttons_address_gives_a_page_with_a_way_back(client, project, lead):
+    client.force_login(lead.user)
+
+    response = client.get(reverse("agreement-refresh", args=[project.slug]))
+
+    assert response.status_code == 405
+    assert "belongs to a button" in response.text
