@@ -5,8 +5,11 @@ import random
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotation.models import Item
+from tests.factories import answer
 from tests.training.run_factories import import_rows, labelled_project, reviews
 from training.domain import deployments, plans, run_files, runs
+from training.learn.metrics import NO_ITEMS
 
 pytestmark = pytest.mark.django_db
 
@@ -82,3 +85,13 @@ def test_a_time_column_also_scores_the_newest_period(tmp_path):
     import_rows(tmp_path, ["text", "label", "day"], rows, "--time", "day")
     newest = json.loads(train("--model", "keywords", "--json"))["report"]["newest"]
     assert (newest["trained_on"], newest["size"]) == (80, 20)
+
+
+def test_a_score_that_cannot_be_computed_says_why():
+    project = labelled_project()
+    Item.objects.filter(is_test=True, answer=answer(project, "mixed")).update(removed=True)
+
+    row = next(line for line in train("--model", "keywords").splitlines() if "  mixed" in line)
+
+    assert "unknown" in row
+    assert row.endswith(NO_ITEMS)

@@ -14,6 +14,7 @@ from training.views import run_reports
 
 RECIPE = [field.name for field in fields(Settings)]
 EXPERIMENT = ["split_column", "test_share"]
+MEASURES = ("precision", "recall", "f1")
 
 
 class Command(commands.Command):
@@ -107,8 +108,10 @@ class Command(commands.Command):
             lines.insert(1, "This is an experiment on a split of its own, so it cannot be deployed.")
         macro = holdout["macro"] | {"support": holdout["size"], "label": None}
         for row in [*holdout["labels"], macro]:
-            figures = "".join(f"{_figure(row[name]):24}" for name in ("precision", "recall", "f1"))
-            lines.append(f"{figures}{row['support']:>7,}  {names.get(str(row['label']), '(macro average)')}")
+            figures = "".join(f"{_figure(row[name]):24}" for name in MEASURES)
+            whys = dict.fromkeys(row[name]["why"] for name in MEASURES if row[name]["value"] is None)
+            label = names.get(str(row["label"]), "(macro average)")
+            lines.append("  ".join([f"{figures}{row['support']:>7,}", label, *whys]))
         if candidates := results["candidates"]:
             lines += ["", f"{'Macro-F1 in the folds':24}Model"]
             lines += [f"{_figure(each['macro_f1']):24}{each['title']}" for each in candidates]
@@ -121,4 +124,4 @@ class Command(commands.Command):
 
 
 def _figure(score: dict[str, Any]) -> str:
-    return "too few items" if score["value"] is None else "{value:.3f} ({low:.3f}-{high:.3f})".format(**score)
+    return "unknown" if score["value"] is None else "{value:.3f} ({low:.3f}-{high:.3f})".format(**score)
