@@ -4,6 +4,7 @@ model = Model.load("model.npz")
 model.predict(["The soup was cold."])
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -21,6 +22,8 @@ from training.learn.text import TOKEN, Cleaning
 
 Row = Mapping[str, Any]
 BATCH = 50
+# Each small numpy call lets go of the GIL, and threads that take it in turn spend longer switching than working.
+_one_thread_at_a_time = threading.Lock()
 _PLAIN = (
     "label_ids",
     "label_names",
@@ -76,9 +79,10 @@ class Model:
         scores = np.zeros((len(texts), len(self.bias)))
         if (weights := self.weights.get("keywords")) is not None:
             for first in range(0, len(cleaned), BATCH):
-                ids, values, bounds = self.lexicon.features(cleaned[first : first + BATCH])
-                for row, (start, end) in enumerate(pairwise(bounds), first):
-                    scores[row] = values[start:end].dot(weights.take(ids[start:end], axis=0))
+                with _one_thread_at_a_time:
+                    ids, values, bounds = self.lexicon.features(cleaned[first : first + BATCH])
+                    for row, (start, end) in enumerate(pairwise(bounds), first):
+                        scores[row] = values[start:end].dot(weights.take(ids[start:end], axis=0))
         for block, matrix in self._dense_features(cleaned, rows, vectors).items():
             for row, values in enumerate(matrix):
                 scores[row] += values.dot(self.weights[block])
