@@ -56,6 +56,10 @@ def timed(work):
     return time.perf_counter() - start
 
 
+def median_time(work):
+    return statistics.median(timed(work) for _ in range(3))
+
+
 def compare(title, ours, theirs, *, rounds, pause=lambda: None):
     """Medians, with the two taking turns so that both meet the same noise. `pause` lets our follow-on jobs end."""
     times = []
@@ -144,7 +148,7 @@ def load(folder, options, name, count):
         ours.settle()
         for format in ("csv", "jsonl", "parquet"):
             ours.export(format, ids=1)  # Its libraries load.
-            seconds[f"Export, {format}"] = timed(partial(ours.export, format))
+            seconds[f"Export, {format}"] = median_time(partial(ours.export, format))
         print(
             " ", ", ".join(f"{step}: {taken:.1f} s" for step, taken in list(seconds.items())[1:]), flush=True
         )
@@ -158,8 +162,7 @@ def load(folder, options, name, count):
             k: {"q": word} for k, word in searches(file).items()
         }
         for title, query in queries.items():
-            median = statistics.median(timed(partial(ours.page, **query)) for _ in range(3))
-            print(f"  List page, {title}: {median * 1000:.0f} ms")
+            print(f"  List page, {title}: {median_time(partial(ours.page, **query)) * 1000:.0f} ms")
         if name == "large":
             add_rows(site, folder)
     print(
