@@ -76,7 +76,7 @@ class Tally:
         wanted[order] = find(wanted[order], "right") - find(wanted[order])
         return wanted.tolist()
 
-    def add(self, hashes: Sequence[int]) -> None:
+    def add(self, hashes: Sequence[int] | np.ndarray) -> None:
         new = np.sort(np.array(hashes, np.int64))
         self._sorted = np.insert(self._sorted, self._sorted.searchsorted(new), new)
 

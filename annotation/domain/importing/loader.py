@@ -7,6 +7,7 @@ from typing import Any
 from annotation.domain.importing import bulk, drafts, identity, turns
 from annotation.domain.importing.ballots import Ballots
 from annotation.domain.importing.drafts import Draft
+from annotation.domain.importing.earlier import Earlier
 from annotation.domain.importing.matching import Matcher
 from annotation.domain.importing.report import Report
 from annotation.domain.importing.sides import Sides
@@ -30,15 +31,14 @@ class _Changed(Unusable):
 class Loader:
     def __init__(self, origin: Import, mapping: Mapping) -> None:
         self.origin, self.mapping = origin, mapping
-        earlier = Item.objects.filter(project=origin.project).order_by("pk").values_list("text").first()
-        self.has_earlier_items = earlier is not None
-        self.needs_text = bool(mapping.text or (earlier and earlier[0]))
+        self.earlier = Earlier(origin)
+        self.needs_text = bool(mapping.text) or self.earlier.have_text
         self.report = Report()
         self.columns: dict[str, str] = {}  # of the items' data, in order
         self.vocabulary = Vocabulary(origin, made_here=bool(mapping.key))
         self.erased = ErasedItem.objects.filter(project=origin.project)
-        self.matcher = Matcher(origin, has_earlier_items=bool(earlier), mapping=mapping)
-        self.sides = Sides(origin, has_earlier_items=bool(earlier))
+        self.matcher = Matcher(origin, self.earlier, mapping)
+        self.sides = Sides(origin, self.earlier)
         self.ballots = Ballots(origin, self.vocabulary, answers_leases=bool(mapping.key))
 
     def load(self, rows: Iterable[Record | Refusal]) -> None:
@@ -58,6 +58,7 @@ class Loader:
                 if record.labels is not None:
                     record.votes, record.labels = (Vote(self.origin.labels_by, record.labels),), None
         self._respell_columns(records)
+        self.earlier.count_rows(len(records))
         keys, self.items = self.matcher.match(records)
         votes = [vote for record in records for vote in record.votes]
         if votes:
@@ -144,7 +145,7 @@ class Loader:
     def _check(self, record: Record, item: Draft | None) -> bool:
         """Whether the item is to take the row's content."""
         if item is None:
-            if record.key and self.has_earlier_items:
+            if record.key and self.earlier.exist:
                 raise Unusable("The item that this row was made for is not in the project.")
             if self.needs_text and not record.text:
                 raise Unusable("The text is empty." if self.mapping.text else "No item has this id.")

@@ -1,18 +1,20 @@
 """Finds the item that each row is about."""
 
 from collections import defaultdict
+from itertools import compress
 
 from annotation.domain.importing import bulk, drafts, identity
 from annotation.domain.importing.drafts import Draft
+from annotation.domain.importing.earlier import Earlier
 from annotation.formats.mapping import Mapping
 from annotation.formats.records import Record
 from annotation.models import Import
 
 
 class Matcher:
-    def __init__(self, origin: Import, *, has_earlier_items: bool, mapping: Mapping) -> None:
+    def __init__(self, origin: Import, earlier: Earlier, mapping: Mapping) -> None:
         self.origin = origin
-        self.has_earlier_items = has_earlier_items
+        self.earlier = earlier
         self.mapping = mapping
         self.contents = identity.Tally()
         self.created = identity.Tally()
@@ -26,11 +28,11 @@ class Matcher:
         for index, occurrence in occurrences.items():
             if occurrence:
                 keys[index] = identity.key_of_repeat(keys[index], occurrence)
-        if not self.has_earlier_items:
-            repeats = [key for key, count in zip(keys, self.created.counts(keys), strict=True) if count]
-            return keys, self._load(repeats)
-        keys = [_sent_key(record) or key for record, key in zip(records, keys, strict=True)]
-        found = self._load(keys)
+        if self.earlier.exist:
+            keys = [_sent_key(record) or key for record, key in zip(records, keys, strict=True)]
+        found = self._load([*compress(keys, self.created.counts(keys)), *self.earlier.candidates(keys)])
+        if not self.earlier.exist:
+            return keys, found
         unmatched = {
             index: occurrence
             for index, occurrence in occurrences.items()
@@ -53,11 +55,11 @@ class Matcher:
 
     def _by_text(self, records: list[Record], occurrences: dict[int, int]) -> dict[int, Draft]:
         """A row with just a text and an answer is about the item with that text, whatever else it came with."""
-        if not occurrences:
+        fingerprints = self.earlier.candidates(
+            {identity.fingerprint(records[index].text, records[index].columns) for index in occurrences}
+        )
+        if not fingerprints:
             return {}
-        fingerprints = {
-            identity.fingerprint(records[index].text, records[index].columns) for index in occurrences
-        }
         by_text: dict[bytes | int, list[Draft]] = defaultdict(list)
         for item in sorted(drafts.load(self.origin, fingerprint__in=bulk.listed(fingerprints)), key=_age):
             if item.origin_id != self.origin.pk:

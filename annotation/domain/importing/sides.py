@@ -6,6 +6,7 @@ from django.db import connection
 
 from annotation.domain.importing import bulk, identity
 from annotation.domain.importing.drafts import Draft
+from annotation.domain.importing.earlier import Earlier
 from annotation.models import Import
 
 
@@ -15,9 +16,9 @@ class Sides:
     The draw comes from the items' hashes, so one file is split the same way on every site.
     """
 
-    def __init__(self, origin: Import, *, has_earlier_items: bool) -> None:
+    def __init__(self, origin: Import, earlier: Earlier) -> None:
         self.origin = origin
-        self.has_earlier_items = has_earlier_items
+        self.earlier = earlier
         self.owed: dict[str | None, float] = defaultdict(float)  # test items that each label is short of
         self.drawn = {True: identity.Tally(), False: identity.Tally()}
 
@@ -56,8 +57,8 @@ class Sides:
             for tie, count in zip(hashes, tally.counts(hashes), strict=True)
             if count
         }
-        if self.has_earlier_items:
-            sides |= self._stored("fingerprint", list(set(fingerprints) - sides.keys()))
+        if self.earlier.exist:
+            sides |= self._stored("fingerprint", self.earlier.candidates(set(fingerprints) - sides.keys()))
             unplaced = [name for name, tie in groups.items() if tie not in sides]
             sides |= {groups[name]: side for name, side in self._stored("group", unplaced).items()}
         return sides
