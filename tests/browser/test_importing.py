@@ -12,6 +12,7 @@ def test_a_lead_corrects_the_preview_and_reads_the_report(transactional_db, lead
     page.get_by_label("File").set_input_files({"name": "march.csv", "mimeType": "text/csv", "buffer": CSV})
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("No labels, so the items will go to the queue.")).to_be_visible()
+    page.wait_for_load_state()  # The script that renews the preview comes after the text.
     page.get_by_label("mood").select_option("Label")
     expect(page.get_by_role("listitem").filter(has_text="glad")).to_contain_text("new")
     assert not serious_faults(page)

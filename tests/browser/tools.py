@@ -29,6 +29,7 @@ def sign_in(page, user, url):
 
 def serious_faults(page):
     """What axe finds serious or critical on the page as it is now."""
+    page.wait_for_load_state()
     return [
         f"{violation['id']}: {node['html'][:150]}"
         for violation in _AXE.run(page, options={"resultTypes": ["violations"]}).response["violations"]
