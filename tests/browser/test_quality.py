@@ -74,6 +74,7 @@ def test_a_newcomer_practises_passes_and_starts_labelling(page_as, project, lead
     page.goto(f"/p/{project.slug}/label/")
     page.get_by_role("button", name="Start").click()
     expect(page.locator(".subject")).to_have_text("positive")
+    expect(page.locator(".option")).to_have_count(3)
     page.keyboard.press("2")
     expect(page.get_by_text("Not quite")).to_be_visible()
     assert not serious_faults(page)
