@@ -158,6 +158,7 @@ MFA_FORMS = {
     "reauthenticate": "accounts.attempts.CodeAgainForm",
 }
 MFA_TOTP_ISSUER = "Labelwright"
+MFA_TOTP_TOLERANCE = 1  # Or a code would fail if it changed on the phone while it was being typed.
 if env.flag("LABELWRIGHT_REQUIRE_TWO_FACTOR"):
     MIDDLEWARE.append("accounts.sign_in.require_two_factor")
 

@@ -23,6 +23,17 @@ def code(secret):
     return totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
 
 
+def test_a_code_that_has_just_changed_still_counts(monkeypatch):
+    secret, now = totp.generate_totp_secret(), 1_800_000_029
+    monkeypatch.setattr(time, "time", lambda: now)
+    typed = code(secret)
+
+    now += 5
+    assert totp.validate_totp_code(secret, typed)
+    now += 30
+    assert not totp.validate_totp_code(secret, typed)
+
+
 def test_two_factor_can_be_required_and_a_password_link_does_not_get_past_it(client, settings, lead):
     settings.MIDDLEWARE = [*settings.MIDDLEWARE, "accounts.sign_in.require_two_factor"]
     credentials = {"login": lead.user.username, "password": PASSWORD}
